@@ -1,0 +1,109 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "modlane/batch.hpp"
+#include "modlane/formula.hpp"
+#include "modlane/modulus.hpp"
+#include "modlane/operand.hpp"
+#include "modlane/results.hpp"
+
+namespace modlane {
+
+namespace kernels {
+class Backend;
+}
+
+enum class Reduction : std::uint8_t { automatic, montgomery, barrett, solinas };
+enum class Multiplier : std::uint8_t { automatic, schoolbook, karatsuba };
+
+/// The spelling on the command line: "auto", "montgomery", ...
+std::string_view name(Reduction reduction);
+std::string_view name(Multiplier multiplier);
+
+inline constexpr unsigned max_threads = 1024;
+
+struct Options {
+  std::string backend = "auto";
+  unsigned threads = 0;  ///< 0 takes OpenMP's default: every core, or OMP_NUM_THREADS.
+  Reduction reduction = Reduction::automatic;
+  Multiplier multiplier = Multiplier::automatic;
+};
+
+struct BackendInfo {
+  std::string name;
+  bool usable = false;
+  std::string reason;  ///< Why not; empty when usable.
+};
+
+/// The back ends of this build, slowest first.
+std::vector<BackendInfo> backends();
+
+/// How an engine computes a large batch for one modulus.
+struct Method {
+  std::string backend;
+  Reduction reduction = Reduction::automatic;
+  Multiplier multiplier = Multiplier::automatic;
+  unsigned limb_bits = 0;
+  unsigned limbs = 0;
+  unsigned lanes = 0;  ///< Items that one kernel call works on side by side.
+};
+
+/// Runs batches. An engine never changes, so any number of threads may use one at once.
+///
+/// Every operand, the modulus `m` too, is shared or per item; per-item operands must have one
+/// length, and with none there is a single item. Operands are taken modulo m, whatever their sign
+/// and size. Time does not depend on values other than m, lengths and signs, unless the name ends
+/// in _vartime; which items fail is public.
+class Engine {
+ public:
+  /// Throws Error if the back end is unknown or cannot run on this machine.
+  explicit Engine(Options options = {});
+  /// Runs on a back end that the caller provides and keeps alive.
+  Engine(const kernels::Backend& backend, Options options);
+
+  [[nodiscard]] const Options& options() const { return options_; }
+  /// The most threads that a call uses.
+  [[nodiscard]] unsigned threads() const;
+  /// Throws Error, with the reason, if the forced reduction does not fit m.
+  [[nodiscard]] Method method(const Modulus& m) const;
+
+  Results add(const Operand& a, const Operand& b, const Operand& m, Destination out = {}) const;
+  Results sub(const Operand& a, const Operand& b, const Operand& m, Destination out = {}) const;
+  Results mul(const Operand& a, const Operand& b, const Operand& m, Destination out = {}) const;
+  Results neg(const Operand& a, const Operand& m, Destination out = {}) const;
+  Results sqr(const Operand& a, const Operand& m, Destination out = {}) const;
+  Results reduce(const Operand& a, const Operand& m, Destination out = {}) const;
+  /// Items with one modulus share inversions; a non-unit fails alone.
+  Results inv(const Operand& a, const Operand& m, Destination out = {}) const;
+  /// 0^0 is 1, and a negative exponent inverts.
+  Results pow(const Operand& a, const Operand& e, const Operand& m, Destination out = {}) const;
+  /// For public exponents only.
+  Results pow_vartime(const Operand& a, const Operand& e, const Operand& m,
+                      Destination out = {}) const;
+
+  /// Runs a formula on one operand per parameter. `out` takes the first output.
+  Results run(const Formula& formula, const std::vector<Operand>& operands, const Operand& m,
+              Destination out = {}) const;
+  /// The same, modulo the moduli of the batches among the operands.
+  Results run(const Formula& formula, const std::vector<Operand>& operands) const;
+
+  [[nodiscard]] Batch load(const Operand& a, const Operand& m) const;
+  /// Like run on batches, but residue outputs stay resident: see Results::batch.
+  [[nodiscard]] Results apply(const Formula& formula, const std::vector<Operand>& operands) const;
+
+  /// The program that run() gives the back end for operands in [0, m), with bounds and slots.
+  [[nodiscard]] std::string listing(const Formula& formula, const Modulus& m) const;
+
+ private:
+  friend struct host::Access;
+
+  Options options_;
+  const kernels::Backend* forced_ = nullptr;
+};
+
+}  // namespace modlane

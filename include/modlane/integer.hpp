@@ -1,0 +1,32 @@
+// The two ways to hand numbers over: GMP integers, and plain arrays of limbs.
+#pragma once
+
+#include <gmpxx.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace modlane {
+
+using Integer = mpz_class;
+using Limb = std::uint64_t;
+
+inline constexpr std::size_t max_modulus_bits = 8192;
+inline constexpr std::size_t max_operand_bits = 65536;
+
+/// Non-negative numbers of `width` limbs each, least significant limb first, back to back.
+/// Each has a declared length of 64 * width bits whatever its value, so this suits secrets.
+struct LimbArray {
+  std::span<const Limb> limbs;
+  std::size_t width = 0;
+};
+
+/// The caller's memory for results, laid out as a LimbArray. It may be the very array of an
+/// operand; any other overlap is refused. With width 0 the engine allocates.
+struct Destination {
+  std::span<Limb> limbs;
+  std::size_t width = 0;
+};
+
+}  // namespace modlane

@@ -1,0 +1,13 @@
+// The whole public API.
+#pragma once
+
+#include "modlane/batch.hpp"
+#include "modlane/engine.hpp"
+#include "modlane/formula.hpp"
+#include "modlane/integer.hpp"
+#include "modlane/modulus.hpp"
+#include "modlane/operand.hpp"
+#include "modlane/results.hpp"
+#include "modlane/status.hpp"
+#include "modlane/text.hpp"
+#include "modlane/values.hpp"

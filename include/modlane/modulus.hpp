@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "modlane/integer.hpp"
+
+namespace modlane {
+
+/// A checked modulus: 1 <= m < 2^8192, even or odd. The constructors throw Error otherwise.
+class Modulus {
+ public:
+  explicit Modulus(Integer value);
+  /// A name such as "p256" or "P-256", or an expression such as "2^255-19".
+  explicit Modulus(std::string_view text);
+  explicit Modulus(const char* text) : Modulus(std::string_view(text)) {}
+  explicit Modulus(const std::string& text) : Modulus(std::string_view(text)) {}
+
+  [[nodiscard]] const Integer& value() const { return value_; }
+  [[nodiscard]] std::size_t bits() const;
+  /// Found from the value: the name of a known prime ("p256"), else "odd" or "even".
+  [[nodiscard]] std::string_view form() const;
+
+ private:
+  Integer value_;
+};
+
+/// p192, p224, p256, p384, p521, p25519, p448, secp256k1 and their usual aliases, in any case.
+std::optional<Integer> named_modulus(std::string_view name);
+
+}  // namespace modlane

@@ -1,0 +1,206 @@
+// The values of a formula. Operating on one computes nothing: it records a step. They exist only
+// while their Formula is being recorded, on that thread, and throw Error when used elsewhere.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <type_traits>
+
+#include "modlane/integer.hpp"
+
+namespace modlane {
+
+namespace host {
+class Recorder;
+}
+
+/// A variable that names a recorded step. The recorder tracks variables, so that a loop can carry
+/// those its body assigns from one round to the next.
+class Value {
+ public:
+  Value(const Value& other);
+  Value& operator=(const Value& other);
+  ~Value();
+
+ protected:
+  Value();
+
+ private:
+  friend class host::Recorder;
+  std::uint64_t recording_ = 0;  // The recording that step_ belongs to; 0 before any assignment.
+  std::uint64_t serial_ = 0;     // The recorder's key for this variable.
+  std::uint32_t step_ = 0;
+};
+
+/// A public 64-bit signed integer that all lanes share: a loop counter, a length, an argument.
+class Index : public Value {
+ public:
+  Index() = default;
+  Index(std::int64_t constant);
+};
+Index operator+(const Index& a, const Index& b);
+Index operator-(const Index& a, const Index& b);
+Index operator*(const Index& a, const Index& b);
+/// Rounds down; the divisor is positive.
+Index operator/(const Index& a, std::int64_t divisor);
+
+/// A truth value per lane. It has no conversion to bool, as lanes never diverge: use select().
+class Mask : public Value {
+ public:
+  Mask() = default;
+  explicit Mask(bool constant);
+};
+Mask operator&(const Mask& a, const Mask& b);
+Mask operator|(const Mask& a, const Mask& b);
+Mask operator^(const Mask& a, const Mask& b);
+Mask operator!(const Mask& a);
+/// States that a mask derived from secrets may be known.
+Mask declassify(const Mask& a);
+
+/// An unsigned 32-bit integer per lane; arithmetic wraps.
+class Word : public Value {
+ public:
+  Word() = default;
+  Word(std::uint32_t constant);
+  explicit Word(const Index& index);
+};
+Word operator+(const Word& a, const Word& b);
+Word operator-(const Word& a, const Word& b);
+Word operator&(const Word& a, const Word& b);
+Word operator|(const Word& a, const Word& b);
+Word operator^(const Word& a, const Word& b);
+Word operator<<(const Word& a, unsigned count);  ///< count < 32
+Word operator>>(const Word& a, unsigned count);  ///< count < 32
+Mask operator==(const Word& a, const Word& b);
+Mask operator!=(const Word& a, const Word& b);
+Mask operator<(const Word& a, const Word& b);
+
+/// A residue per lane, modulo the lane's modulus.
+class Residue : public Value {
+ public:
+  Residue() = default;
+  Residue(const Integer& constant);
+  template <std::integral T>
+  Residue(T constant)
+      : Residue(Integer(std::conditional_t<std::is_signed_v<T>, long, mp_limb_t>{constant})) {}
+  explicit Residue(const Word& word);
+
+  Residue& operator+=(const Residue& other);
+  Residue& operator-=(const Residue& other);
+  Residue& operator*=(const Residue& other);
+  Residue& operator/=(const Residue& other);
+};
+Residue operator+(const Residue& a, const Residue& b);
+Residue operator-(const Residue& a, const Residue& b);
+Residue operator-(const Residue& a);
+Residue operator*(const Residue& a, const Residue& b);
+template <std::same_as<Word> W>
+Residue operator*(const Residue& a, const W& b) {
+  return a * Residue(b);
+}
+Residue sqr(const Residue& a);
+
+/// Division and inv() fail an item whose divisor is not a unit with Status::no_inverse.
+Residue operator/(const Residue& a, const Residue& b);
+Residue inv(const Residue& a);
+struct Inverse {
+  Residue value;  ///< 0 where there is none.
+  Mask exists;
+  Residue gcd;  ///< gcd(a, m) modulo m: 0 stands for m itself.
+};
+/// Never fails an item. Members that go unused cost nothing.
+Inverse try_inv(const Residue& a);
+
+// These see the plain value in [0, m), never a back end's representation.
+Mask operator==(const Residue& a, const Residue& b);
+Mask operator!=(const Residue& a, const Residue& b);
+Mask operator<(const Residue& a, const Residue& b);
+/// `width` <= 32 bits from bit `position` up.
+Word bits(const Residue& a, unsigned position, unsigned width);
+
+Residue select(const Mask& mask, const Residue& if_set, const Residue& if_clear);
+Word select(const Mask& mask, const Word& if_set, const Word& if_clear);
+void swap_if(const Mask& mask, Residue& a, Residue& b);
+
+/// An integer input that is not reduced modulo m, such as an exponent: a sign and a magnitude.
+class Scalar {
+ public:
+  /// At least the declared length in bits of every lane that runs alongside.
+  [[nodiscard]] Index length() const;
+  /// 1 if any lane that runs alongside is negative, else 0.
+  [[nodiscard]] Index any_negative() const;
+  [[nodiscard]] Mask negative() const;
+  /// `width` <= 32 bits of the magnitude from `position` up. Bits outside it are 0, below 0 too.
+  [[nodiscard]] Word window(const Index& position, unsigned width) const;
+  [[nodiscard]] Mask bit(const Index& position) const;
+
+  struct Digit {
+    Word magnitude;  ///< At most 2^(width - 1).
+    Mask negative;
+  };
+  /// Booth's recoding: the digits at positions 0, width, ... up to length(), each times
+  /// 2^position, sum to the magnitude. 1 <= width <= 31.
+  [[nodiscard]] Digit signed_window(const Index& position, unsigned width) const;
+
+ private:
+  friend class host::Recorder;
+  Scalar() = default;
+  std::uint64_t recording_ = 0;
+  std::uint32_t step_ = 0;
+};
+
+/// Constant time in base and exponent. A negative exponent inverts, as inv() does. The table has
+/// 2^window entries, with 1 <= window <= 8.
+Residue pow(const Residue& base, const Scalar& exponent, unsigned window = 4);
+Residue pow_vartime(const Residue& base, const Scalar& exponent, unsigned window = 4);
+/// The exponent is part of the formula, so it is public.
+Residue pow(const Residue& base, const Integer& exponent);
+
+/// Public 32-bit numbers that all lanes share, given with each call: a block of an addition chain,
+/// say. Reading outside them makes the call throw Error.
+class Arguments {
+ public:
+  [[nodiscard]] Index size() const;
+  [[nodiscard]] Index operator[](const Index& position) const;
+
+ private:
+  friend class host::Recorder;
+  Arguments() = default;
+  std::uint64_t recording_ = 0;
+  std::uint32_t step_ = 0;
+};
+
+inline constexpr std::size_t max_array_size = 65536;
+
+/// Residues that each lane keeps in memory, all 0 at first. Copies name the same array. An Index
+/// outside it makes the call throw Error; a Word outside it reads 0.
+class Array {
+ public:
+  explicit Array(std::size_t size);
+  void store(const Index& position, const Residue& value) const;
+  [[nodiscard]] Residue load(const Index& position) const;
+  /// Reads every entry, so the position may be secret.
+  [[nodiscard]] Residue lookup(const Word& position) const;
+  [[nodiscard]] Residue gather_vartime(const Word& position) const;
+
+ private:
+  friend class host::Recorder;
+  std::uint64_t recording_ = 0;
+  std::uint32_t step_ = 0;
+};
+
+/// Records the body once and runs it `count` times, with rounds numbered from 0; a count of 0 or 1
+/// makes a public branch. What the body computes leaves it through variables that held a value
+/// before the loop.
+void repeat(const Index& count, const std::function<void(Index)>& body);
+void repeat(const Index& count, const std::function<void()>& body);
+/// May stop early, after a round whose returned mask is set in all lanes that run alongside. So a
+/// lane that is done must keep its state, with select().
+void repeat_until_vartime(const Index& count, const std::function<Mask(Index)>& body);
+
+/// Adds a record to Results::emitted for each lane whose mask is set.
+void emit_vartime(const Mask& mask, const Residue& value, const Word& tag);
+
+}  // namespace modlane
