@@ -1,0 +1,168 @@
+// Parsed text recorded as a Formula. Exponents stay outside it, as integers.
+#include <algorithm>
+#include <optional>
+
+#include "host/text/expression.hpp"
+#include "modlane/engine.hpp"
+#include "modlane/text.hpp"
+
+namespace modlane {
+namespace {
+
+using namespace host::text;
+
+/// What is left of a syntax tree once each outermost exponent is cut off.
+struct Outline {
+  struct Exponent {
+    std::size_t root = 0;
+    std::optional<Integer> constant;
+  };
+  std::vector<Node> steps;             // Postfix. A power's index names its exponent.
+  std::vector<Exponent> exponents;     // Those that are not constant are the Scalar parameters.
+  std::vector<std::size_t> variables;  // The Residue parameters, which come first.
+};
+
+Outline::Exponent fold(const Syntax& syntax, std::size_t root) {
+  const auto nodes = std::span(syntax.nodes).first(root + 1).last(syntax.nodes[root].size);
+  if (std::ranges::find(nodes, Op::variable, &Node::op) != nodes.end()) return {root, std::nullopt};
+  Integer value;
+  const std::string_view cause = IntegerEvaluator(syntax).evaluate(root, 0, value);
+  if (!cause.empty()) throw Error("exponent: " + std::string(cause));
+  return {root, std::move(value)};
+}
+
+Outline outline_of(const Syntax& syntax) {
+  Outline outline;
+  // Backwards, an operator comes just before its right operand.
+  for (std::size_t i = syntax.nodes.size(); i-- > 0;) {
+    Node step = syntax.nodes[i];
+    if (step.op == Op::variable) outline.variables.push_back(step.index);
+    if (step.op == Op::power) {
+      step.index = outline.exponents.size();
+      outline.exponents.push_back(fold(syntax, i - 1));
+      i -= syntax.nodes[i - 1].size;
+    }
+    outline.steps.push_back(step);
+  }
+  std::ranges::reverse(outline.steps);
+  std::ranges::sort(outline.variables);
+  outline.variables.erase(std::ranges::unique(outline.variables).begin(), outline.variables.end());
+  return outline;
+}
+
+Residue combine(Op op, const Residue& a, const Residue& b) {
+  if (op == Op::add) return a + b;
+  if (op == Op::subtract) return a - b;
+  return op == Op::multiply ? a * b : a / b;
+}
+
+void record(const Syntax& syntax, const Outline& outline, Signature& signature) {
+  std::vector<Residue> variables(syntax.variables.size());
+  for (const std::size_t index : outline.variables) variables[index] = signature.residue();
+  std::vector<std::optional<Scalar>> scalars(outline.exponents.size());
+  for (std::size_t i = 0; i < scalars.size(); ++i) {
+    if (!outline.exponents[i].constant) scalars[i] = signature.scalar();
+  }
+  std::vector<Residue> stack;
+  for (const Node& step : outline.steps) {
+    if (step.op == Op::constant) {
+      stack.emplace_back(syntax.constants[step.index]);
+    } else if (step.op == Op::variable) {
+      stack.push_back(variables[step.index]);
+    } else if (step.op == Op::negate) {
+      stack.back() = -stack.back();
+    } else if (step.op == Op::power) {
+      if (const auto& scalar = scalars[step.index]) stack.back() = pow(stack.back(), *scalar);
+      if (const auto& constant = outline.exponents[step.index].constant) {
+        stack.back() = pow(stack.back(), *constant);
+      }
+    } else {
+      const Residue right = stack.back();
+      stack.pop_back();
+      stack.back() = combine(step.op, stack.back(), right);
+    }
+  }
+  signature.output(stack.back());
+}
+
+}  // namespace
+
+struct TextFormula::Plan {
+  explicit Plan(std::string_view text)
+      : syntax(parse(text)),
+        outline(outline_of(syntax)),
+        formula(Formula::record([&](Signature& each) { record(syntax, outline, each); })) {}
+
+  Syntax syntax;
+  Outline outline;
+  Formula formula;
+};
+
+TextFormula::TextFormula(std::string_view text) : plan_(std::make_shared<const Plan>(text)) {}
+
+const std::vector<std::string>& TextFormula::variables() const { return plan_->syntax.variables; }
+
+std::size_t TextFormula::computed_exponents() const {
+  return std::ranges::count_if(plan_->outline.exponents, [&](const Outline::Exponent& exponent) {
+    return !exponent.constant && plan_->syntax.nodes[exponent.root].op != Op::variable;
+  });
+}
+
+Evaluation TextFormula::run(const Engine& engine,
+                            const std::vector<std::span<const Integer>>& columns,
+                            const Operand& m) const {
+  const Syntax& syntax = plan_->syntax;
+  if (columns.size() != syntax.variables.size()) throw Error("expected a column per variable");
+  const std::size_t items = columns.empty() ? 0 : columns.front().size();
+  if (std::ranges::any_of(columns, [&](auto column) { return column.size() != items; })) {
+    throw Error("the columns differ in length");
+  }
+
+  std::vector<Operand> operands;
+  operands.reserve(plan_->outline.variables.size() + plan_->outline.exponents.size());
+  for (const std::size_t index : plan_->outline.variables) operands.emplace_back(columns[index]);
+  std::vector<std::vector<Integer>> computed;  // Growing it moves no Integer.
+  std::vector<std::string_view> failures;
+  for (const Outline::Exponent& exponent : plan_->outline.exponents) {
+    if (exponent.constant) continue;
+    if (const Node& root = syntax.nodes[exponent.root]; root.op == Op::variable) {
+      operands.emplace_back(columns[root.index]);
+      continue;
+    }
+    std::vector<Integer>& values = computed.emplace_back(items);
+    failures.resize(items);
+#pragma omp parallel num_threads(engine.threads()) if (items >= 256)
+    {
+      IntegerEvaluator evaluator(syntax, columns);
+#pragma omp for schedule(static)
+      for (std::size_t i = 0; i < items; ++i) {
+        if (failures[i].empty()) failures[i] = evaluator.evaluate(exponent.root, i, values[i]);
+      }
+    }
+    operands.emplace_back(values);
+  }
+  Evaluation evaluation(engine.run(plan_->formula, operands, m));
+  evaluation.exponent_failures_ = std::move(failures);
+  return evaluation;
+}
+
+bool Evaluation::bad_exponent(std::size_t item) const {
+  return item < exponent_failures_.size() && !exponent_failures_[item].empty();
+}
+
+std::string_view Evaluation::failure(std::size_t item) const {
+  if (bad_exponent(item)) return exponent_failures_[item];
+  const Status status = results_.status(item);
+  return status == Status::ok ? std::string_view() : describe(status);
+}
+
+Integer Evaluation::operator[](std::size_t item) const {
+  if (!bad_exponent(item)) return results_[item];
+  throw Error("item " + std::to_string(item) + ": " + std::string(failure(item)));
+}
+
+std::span<const Limb> Evaluation::limbs(std::size_t item) const {
+  return bad_exponent(item) ? std::span<const Limb>() : results_.limbs(item);
+}
+
+}  // namespace modlane
