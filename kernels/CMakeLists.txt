@@ -1,0 +1,11 @@
+# No file gets -m flags: each instruction set is a target region inside its own source.
+set(sources simd/cpu_backend.cpp simd/portable.cpp)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+  list(APPEND sources simd/avx2.cpp simd/avx512ifma.cpp)
+endif()
+target_sources(modlane PRIVATE ${sources})
+
+# One workspace is read as limbs, vectors and columns.
+set(MODLANE_KERNEL_OPTIONS -fno-strict-aliasing)
+set_source_files_properties(${sources} TARGET_DIRECTORY modlane
+                            PROPERTIES COMPILE_OPTIONS "${MODLANE_KERNEL_OPTIONS}")

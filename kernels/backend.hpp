@@ -1,0 +1,139 @@
+// All that the host knows of a back end.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "kernels/code.hpp"
+
+namespace modlane::kernels {
+
+using Limb = std::uint64_t;
+
+enum class Reducer : std::uint8_t { montgomery, barrett, special };
+enum class Product : std::uint8_t { fastest, schoolbook, karatsuba };
+
+// R >= 4m lets products of values below 2m come out below 2m with no correction.
+inline constexpr unsigned spare_bits = 2;
+constexpr unsigned limbs_for(unsigned modulus_bits, unsigned limb_bits) {
+  return (modulus_bits + spare_bits + limb_bits - 1) / limb_bits;
+}
+
+struct Request {
+  unsigned modulus_bits = 0;
+  Reducer reducer{};
+  unsigned prime = 0;  // Into special_primes, for Reducer::special.
+  Product product{};
+};
+
+// How a back end holds residues. Memory is an array of vectors of `lanes` Limbs. A residue is
+// `limbs` vectors in a row, limb j of every lane side by side; a pack is the `lanes` items in it.
+struct Layout {
+  unsigned limb_bits = 0;
+  unsigned limbs = 0;
+  unsigned lanes = 0;
+  Reducer reducer{};
+  unsigned prime = 0;
+  unsigned karatsuba_levels = 0;
+  unsigned max_magnitude = 0;       // No value may reach this multiple of m. A power of two.
+  unsigned max_spread = 0;          // No limb may pass this many carried limbs.
+  unsigned max_spread_product = 0;  // The same for the two factors of a product, multiplied.
+  unsigned slot_budget = 0;         // Residues beyond it are spilled to array memory.
+  bool checked = false;
+
+  bool operator==(const Layout&) const = default;
+};
+
+// Where each of a lane's constants starts, in limbs.
+struct ConstantOffsets {
+  unsigned modulus;
+  unsigned one;         // 1 in the layout's representation.
+  unsigned radix;       // R in it.
+  unsigned inverse;     // Montgomery: -1/m in one limb. Barrett: R^2 / m in n + 2 limbs.
+  unsigned odd_part;    // Of m.
+  unsigned complement;  // Barrett: R - m.
+  unsigned size;
+};
+
+constexpr ConstantOffsets constant_offsets(unsigned n, Reducer reducer) {
+  if (reducer == Reducer::barrett) return {0, n, 2 * n, 3 * n, 4 * n + 2, 5 * n + 2, 6 * n + 2};
+  return {0, n, 2 * n, 3 * n, 0, 0, 3 * n + 1};
+}
+
+// -1/m mod 2^limb_bits, from the low word of an odd m. That word is its own inverse to 3 bits, and
+// each of Newton's steps doubles them.
+constexpr Limb montgomery_inverse(Limb low_word, unsigned limb_bits) {
+  Limb x = low_word;
+  for (int i = 0; i < 5; ++i) x *= 2 - low_word * x;
+  return (0 - x) & ((Limb{1} << limb_bits) - 1);
+}
+
+// Per pack, a plain input is a vector of sign masks and then `words` vectors of 64-bit words, and a
+// resident one is a residue.
+struct Input {
+  const Limb* data = nullptr;
+  std::size_t step = 0;  // Vectors from one pack to the next; 0 when all share the first.
+  unsigned words = 0;
+  std::int64_t length = 0;
+  bool any_negative = false;
+  const std::uint32_t* arguments = nullptr;
+};
+
+// Per pack, `step` vectors: of 64-bit words, or the limbs of a resident residue.
+struct Output {
+  Limb* data = nullptr;
+  std::size_t step = 0;
+};
+
+class EmitSink {
+ public:
+  // Word i of the value is words[i * lanes].
+  virtual void emit(std::size_t lane_in_tile, std::uint32_t tag, const Limb* words,
+                    unsigned count) = 0;
+
+ protected:
+  ~EmitSink() = default;
+};
+
+inline constexpr std::size_t vector_alignment = 64;
+
+// The packs that go through a program together. Every pointer is aligned to a vector.
+struct Tile {
+  std::size_t packs = 0;
+  unsigned modulus_bits = 0;  // No modulus is longer.
+  const Limb* constants = nullptr;
+  std::size_t constants_step = 0;
+  const Input* inputs = nullptr;
+  const Output* outputs = nullptr;
+  Limb* failed = nullptr;  // A mask per pack, which Op::fail adds to.
+  EmitSink* sink = nullptr;
+  Limb* workspace = nullptr;
+};
+
+enum class Fault : std::uint8_t { none, index_out_of_range, bound_exceeded };
+
+class Backend {
+ public:
+  [[nodiscard]] virtual std::string_view name() const = 0;
+  // Empty if it runs on this machine.
+  [[nodiscard]] virtual std::string_view why_unusable() const = 0;
+  // With fewer items than this, the portable back end is faster.
+  [[nodiscard]] virtual std::size_t fewest_items(unsigned modulus_bits) const = 0;
+
+  [[nodiscard]] virtual Layout layout(const Request& request) const = 0;
+  [[nodiscard]] virtual std::size_t best_packs(const Layout& layout, const Code& code) const = 0;
+  [[nodiscard]] virtual std::size_t workspace_limbs(const Layout& layout, const Code& code,
+                                                    std::size_t packs) const = 0;
+  [[nodiscard]] virtual Fault run(const Layout& layout, const Code& code,
+                                  const Tile& tile) const = 0;
+
+ protected:
+  ~Backend() = default;
+};
+
+// Slowest first, so the first is the portable one.
+std::span<const Backend* const> all_backends();
+
+}  // namespace modlane::kernels

@@ -1,0 +1,63 @@
+// Every kernel is a template over a lane type L, which provides:
+//
+//   L::V, L::Acc     a 64-bit word per lane, with + - & | ^ ~ << >>; a column sum, with + and -
+//   L::bits          the radix B is 2^bits
+//   L::split         a product's high half goes to the next column, and columns are signed
+//   L::rows          how many rows of a product fit in registers at once
+//   splat, equal, negative, shift_signed, mul_signed     on V; comparisons give masks
+//   widen(v), low(t), carry(t), carry_signed(t)          V to Acc; t mod B; t / B rounded down
+//   mac(t0, t1, a, b)          adds a b to the columns t0 and, if split, t1
+//   mac_digit<d>(t0, t1, a)    the same for a signed constant with |d| < B
+//   mul_low(t, b)              t b mod B
+//   cancel(t0, t1, a, b)       t1 += (t0 + a b) / B, where that division is exact
+//   cancel_digit<d>(t0, t1, a) the same for a signed constant
+//
+// Kernel headers are compiled inside an instruction set's target region. So they define nothing
+// that does not depend on L, and take the standard library only from simd/prelude.hpp.
+#pragma once
+
+#include "kernels/simd/prelude.hpp"
+
+namespace modlane::kernels {
+
+template <class L>
+using Vec = typename L::V;
+template <class L>
+using Acc = typename L::Acc;
+
+template <class L>
+inline constexpr Limb limb_mask = (Limb{1} << L::bits) - 1;
+
+template <class V>
+MODLANE_INLINE V select(const V& mask, const V& if_set, const V& if_clear) {
+  return if_clear ^ ((if_set ^ if_clear) & mask);
+}
+
+// What a kernel needs to work through the packs of a tile.
+template <class L>
+struct Field {
+  int limbs;
+  int karatsuba_levels;
+  std::size_t packs;
+  const Vec<L>* constants;
+  std::size_t constants_step;
+  Acc<L>* scratch;  // scratch_columns(limbs) of them.
+};
+
+// r = a b for each pack, as Op::mul. A squaring kernel ignores b.
+template <class L>
+using ProductKernel = void (*)(const Field<L>& field, Vec<L>* r, const Vec<L>* a, const Vec<L>* b);
+
+// Turns n columns into carried limbs, dropping what passes B^n.
+template <class L, bool Signed = false>
+MODLANE_INLINE void carry_columns(Vec<L>* r, const Acc<L>* t, int n) {
+  Acc<L> sum = t[0];
+  MODLANE_UNROLL_SOME
+  for (int i = 1; i < n; ++i) {
+    r[i - 1] = L::low(sum);
+    sum = t[i] + (Signed ? L::carry_signed(sum) : L::carry(sum));
+  }
+  r[n - 1] = L::low(sum);
+}
+
+}  // namespace modlane::kernels

@@ -1,0 +1,53 @@
+// Table look-ups at a position per lane. Entries are `step` vectors apart, and a position past the
+// last gives 0.
+#pragma once
+
+#include "kernels/schoolbook.hpp"
+
+namespace modlane::kernels {
+
+template <class L>
+struct LookupBlock {
+  template <int K>
+  static void run(Vec<L>* r, const Vec<L>* entry, std::size_t step, std::size_t entries,
+                  const Vec<L>* position) {
+    Vec<L> found[K];
+    MODLANE_UNROLL
+    for (int k = 0; k < K; ++k) found[k] = Vec<L>{};
+    Vec<L> remaining = *position;
+    for (; entries != 0; --entries, entry += step) {
+      const Vec<L> mask = L::equal(remaining, Vec<L>{});
+      remaining = remaining - L::splat(1);
+      MODLANE_UNROLL
+      for (int k = 0; k < K; ++k) found[k] = found[k] | (entry[k] & mask);
+    }
+    MODLANE_UNROLL
+    for (int k = 0; k < K; ++k) r[k] = found[k];
+  }
+};
+
+// Reads every entry, so that its addresses say nothing of the position.
+template <class L>
+void lookup(Vec<L>* r, const Vec<L>* table, std::size_t step, std::size_t entries,
+            const Vec<L>* position, int n) {
+  for (int i = 0, limbs = 0; i < n; i += limbs) {
+    limbs = block_rows<L>(n - i);
+    run_block<L, LookupBlock<L>>(limbs, r + i, table + i, step, entries, position);
+  }
+}
+
+template <class L>
+void gather_vartime(Vec<L>* r, const Vec<L>* table, std::size_t step, std::size_t entries,
+                    const Vec<L>* position, int n) {
+  // A scan moves whole vectors, which beats moving lanes one by one for a small table.
+  if (entries <= 2 * L::lanes) return lookup<L>(r, table, step, entries, position, n);
+  for (unsigned lane = 0; lane < L::lanes; ++lane) {
+    const Limb at = reinterpret_cast<const Limb*>(position)[lane];
+    for (int i = 0; i < n; ++i) {
+      reinterpret_cast<Limb*>(r + i)[lane] =
+          at < entries ? reinterpret_cast<const Limb*>(table + at * step + i)[lane] : 0;
+    }
+  }
+}
+
+}  // namespace modlane::kernels

@@ -1,0 +1,126 @@
+// Schoolbook products of any length, as uncarried columns. A block of K rows keeps its factors and
+// a window of K + 1 columns in registers, so each limb loaded feeds K multiplications.
+#pragma once
+
+#include "kernels/lane.hpp"
+
+namespace modlane::kernels {
+
+// Adds a[0..n) times the rows b, and the columns already in `window`, to t[0..n + K).
+template <class L, int K>
+MODLANE_INLINE void slide(Acc<L>* t, const Vec<L>* a, int n, const Vec<L> (&b)[K],
+                          const Acc<L>* window) {
+  Acc<L> w[K + 1];
+  MODLANE_UNROLL
+  for (int k = 0; k < K; ++k) w[k] = window[k];
+  for (const Vec<L>* end = a + n; a != end; ++a, ++t) {
+    const Vec<L> x = *a;
+    w[K] = Acc<L>{};
+    MODLANE_UNROLL
+    for (int k = 0; k < K; ++k) L::mac(w[k], w[k + 1], x, b[k]);
+    *t = *t + w[0];
+    MODLANE_UNROLL
+    for (int k = 0; k < K; ++k) w[k] = w[k + 1];
+  }
+  MODLANE_UNROLL
+  for (int k = 0; k < K; ++k) t[k] = t[k] + w[k];
+}
+
+// Calls Block::run<K> for a number of rows known only at run time.
+template <class L, class Block, class... Arguments>
+MODLANE_INLINE void run_block(int rows, Arguments... arguments) {
+  static constexpr auto table = []<int... K>(std::integer_sequence<int, K...>) consteval {
+    return std::array{&Block::template run<K + 1>...};
+  }(std::make_integer_sequence<int, L::rows>{});
+  table[rows - 1](arguments...);
+}
+
+// Blocks are as even as can be: a last block of one row would run at a fraction of the rate.
+template <class L>
+MODLANE_INLINE int block_rows(int remaining) {
+  if (remaining <= L::rows) return remaining;
+  if (remaining <= 2 * L::rows) return (remaining + 1) / 2;
+  return remaining <= 3 * L::rows ? (remaining + 2) / 3 : L::rows;
+}
+
+template <class L>
+struct ProductBlock {
+  template <int K>
+  static void run(Acc<L>* t, const Vec<L>* a, int n, const Vec<L>* b) {
+    Vec<L> rows[K];
+    Acc<L> window[K];
+    MODLANE_UNROLL
+    for (int k = 0; k < K; ++k) {
+      rows[k] = b[k];
+      window[k] = Acc<L>{};
+    }
+    slide<L, K>(t, a, n, rows, window);
+  }
+};
+
+// Adds a[i] a[j] for i < K and i < j < n.
+template <class L>
+struct CrossBlock {
+  template <int K>
+  static void run(Acc<L>* t, const Vec<L>* a, int n) {
+    Vec<L> rows[K];
+    Acc<L> c[2 * K];
+    MODLANE_UNROLL
+    for (int k = 0; k < K; ++k) {
+      rows[k] = a[k];
+      c[k] = t[k];
+      c[K + k] = Acc<L>{};
+    }
+    MODLANE_UNROLL
+    for (int i = 0; i < K; ++i) {
+      MODLANE_UNROLL
+      for (int j = 0; j < K; ++j) {
+        if (j > i) L::mac(c[i + j], c[i + j + 1], rows[i], rows[j]);
+      }
+      t[i] = c[i];
+    }
+    slide<L, K>(t + K, a + K, n - K, rows, c + K);
+  }
+};
+
+template <class L>
+MODLANE_INLINE void clear_columns(Acc<L>* t, int n) {
+  for (int i = 0; i < n; ++i) t[i] = Acc<L>{};
+}
+
+// Adds to t at least every a[i] b[j] with first <= i + j < last, and nothing twice.
+template <class L>
+void add_partial_product(Acc<L>* t, const Vec<L>* a, const Vec<L>* b, int n, int first, int last) {
+  for (int i = 0, rows = 0; i < n; i += rows) {
+    rows = block_rows<L>(n - i);
+    const int begin = std::max(0, first - (i + rows - 1));
+    const int end = std::min(n, last - i);
+    run_block<L, ProductBlock<L>>(rows, t + i + begin, a + begin, end - begin, b + i);
+  }
+}
+
+// t[0..2n) = a b.
+template <class L>
+void schoolbook_mul(Acc<L>* t, const Vec<L>* a, const Vec<L>* b, int n) {
+  clear_columns<L>(t, 2 * n);
+  add_partial_product<L>(t, a, b, n, 0, 2 * n);
+}
+
+// t[0..2n) = a^2: each cross product once, doubled, plus the diagonal.
+template <class L>
+void schoolbook_sqr(Acc<L>* t, const Vec<L>* a, int n) {
+  clear_columns<L>(t, 2 * n);
+  for (int i = 0, rows = 0; i < n; i += rows) {
+    rows = block_rows<L>(n - i);
+    run_block<L, CrossBlock<L>>(rows, t + 2 * i, a + i, n - i);
+  }
+  for (int i = 0; i < n; ++i, t += 2) {
+    Acc<L> even = t[0] + t[0];
+    Acc<L> odd = t[1] + t[1];
+    L::mac(even, odd, a[i], a[i]);
+    t[0] = even;
+    t[1] = odd;
+  }
+}
+
+}  // namespace modlane::kernels

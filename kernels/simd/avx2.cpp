@@ -1,0 +1,52 @@
+// AVX2: four lanes with a 32-bit multiplier.
+#include <immintrin.h>
+
+#include "kernels/simd/prelude.hpp"
+
+MODLANE_TARGET_BEGIN("avx2")
+#include "kernels/simd/ranges.hpp"
+
+namespace modlane::kernels {
+namespace {
+
+struct Avx2 {
+  using Raw [[gnu::vector_size(32)]] = std::uint64_t;
+  using Signed [[gnu::vector_size(32)]] = std::int64_t;
+
+  MODLANE_INLINE static Raw equal(Raw a, Raw b) { return Raw(a == b); }
+  MODLANE_INLINE static Raw negative(Raw a) { return Raw(Signed(a) < 0); }
+  MODLANE_INLINE static Raw mul(Raw a, Raw b) {
+    return Raw(_mm256_mul_epu32(__m256i(a), __m256i(b)));
+  }
+  MODLANE_INLINE static Raw mul_signed(Raw a, Raw b) {
+    return Raw(_mm256_mul_epi32(__m256i(a), __m256i(b)));
+  }
+};
+
+constexpr auto ranges = ranges_32_bits<Avx2>;
+
+}  // namespace
+}  // namespace modlane::kernels
+MODLANE_TARGET_END
+
+namespace modlane::kernels {
+namespace {
+
+// The built-in also checks that the operating system saves the registers.
+std::string_view why_unusable() {
+  __builtin_cpu_init();
+  return __builtin_cpu_supports("avx2") ? "" : "this processor has no AVX2";
+}
+
+}  // namespace
+
+const Backend& avx2_backend() {
+  static constexpr CpuBackend backend({.name = "avx2",
+                                       .ranges = ranges,
+                                       .why_unusable = why_unusable,
+                                       .karatsuba_leaf = 18,
+                                       .fewest_items = 2});
+  return backend;
+}
+
+}  // namespace modlane::kernels

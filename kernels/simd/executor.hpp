@@ -1,0 +1,317 @@
+// Runs a program over one tile. Each instruction goes through all the tile's packs before the next
+// starts, which shares out the cost of dispatch and lets neighbouring products overlap.
+#pragma once
+
+#include "kernels/divsteps.hpp"
+#include "kernels/linear.hpp"
+#include "kernels/lookup.hpp"
+
+namespace modlane::kernels {
+
+template <class L>
+struct ProductKernels {
+  ProductKernel<L> mul;
+  ProductKernel<L> sqr;
+};
+
+template <class L>
+class Executor {
+ public:
+  using V = Vec<L>;
+
+  Executor(const Layout& layout, const Code& code, const Tile& tile, ProductKernels<L> kernels)
+      : tile_(tile),
+        kernels_(kernels),
+        at_(constant_offsets(layout.limbs, layout.reducer)),
+        n_(static_cast<int>(layout.limbs)),
+        packs_(tile.packs),
+        slot_size_(tile.packs * layout.limbs),
+        scratch_(vectors(tile.workspace)),
+        field_{n_,
+               static_cast<int>(layout.karatsuba_levels),
+               tile.packs,
+               vectors(tile.constants),
+               tile.constants_step,
+               reinterpret_cast<Acc<L>*>(tile.workspace)} {
+    const Workspace at = divide_workspace(layout, code, tile.packs, L::column_bits);
+    residues_ = scratch_ + at.residues;
+    arrays_ = scratch_ + at.arrays;
+    words_ = scratch_ + at.words;
+    indices_ = reinterpret_cast<std::int64_t*>(scratch_ + at.indices);
+  }
+
+  Fault run(const Code& code) {
+    const Instruction* first = code.instructions.data();
+    const Instruction* last = first + code.instructions.size();
+    for (const Instruction* in = first; in != last; ++in) {
+      if (in->op == Op::sqr) {
+        kernels_.sqr(field_, residue(in->r), residue(in->a), residue(in->a));
+      } else if (in->op == Op::mul) {
+        kernels_.mul(field_, residue(in->r), residue(in->a), residue(in->b));
+      } else if (in->op == Op::loop) {
+        const bool skip = indices_[in->a] <= 0;
+        indices_[in->r] = 0;
+        if (skip) in = first + in->k;
+      } else if (in->op == Op::end || in->op == Op::end_if_vartime) {
+        const bool done = in->op == Op::end_if_vartime && all_set(word(in->c), packs_);
+        if (++indices_[in->a] < indices_[in->b] && !done) in = first + in->k;
+      } else if (const Fault fault = step(*in); fault != Fault::none) {
+        return fault;
+      }
+    }
+    return Fault::none;
+  }
+
+ private:
+  static V* vectors(Limb* limbs) { return reinterpret_cast<V*>(limbs); }
+  static const V* vectors(const Limb* limbs) { return reinterpret_cast<const V*>(limbs); }
+  static Limb* limbs(V* each) { return reinterpret_cast<Limb*>(each); }
+  static bool within(std::int64_t position, std::int64_t size) {
+    return position >= 0 && position < size;
+  }
+  static bool all_set(V* masks, std::size_t count) {
+    for (std::size_t i = 0; i < count * L::lanes; ++i) {
+      if (limbs(masks)[i] == 0) return false;
+    }
+    return true;
+  }
+
+  V* residue(std::size_t slot, std::size_t pack = 0) const {
+    return residues_ + slot * slot_size_ + pack * n_;
+  }
+  V* entry(std::size_t slot, std::size_t pack = 0) const {
+    return arrays_ + slot * slot_size_ + pack * n_;
+  }
+  V* word(std::size_t slot) const { return words_ + slot * packs_; }
+  const V* constant(std::size_t offset, std::size_t pack) const {
+    return field_.constants + pack * field_.constants_step + offset;
+  }
+  const V* input(std::size_t port, std::size_t pack) const {
+    return vectors(tile_.inputs[port].data) + pack * tile_.inputs[port].step;
+  }
+  V* output(std::size_t port, std::size_t pack) const {
+    return vectors(tile_.outputs[port].data) + pack * tile_.outputs[port].step;
+  }
+
+  MODLANE_INLINE static void copy(V* to, const V* from, std::size_t count) {
+    for (std::size_t i = 0; i < count; ++i) to[i] = from[i];
+  }
+
+  MODLANE_INLINE Fault step(const Instruction& in) {
+    if (in.op <= Op::bits) {
+      residue_step(in);
+    } else if (in.op <= Op::gather_vartime) {
+      return array_step(in);
+    } else if (in.op <= Op::word_select) {
+      word_step(in);
+    } else if (in.op <= Op::index_div) {
+      indices_[in.r] = index_step(in);
+    } else if (in.op <= Op::emit_vartime) {
+      return port_step(in);
+    } else {
+      return check(in);
+    }
+    return Fault::none;
+  }
+
+  void residue_step(const Instruction in) {
+    const int n = n_;
+    const auto k = static_cast<unsigned>(in.k);
+    for (std::size_t p = 0; p < packs_; ++p) {
+      const V* m = constant(0, p);
+      switch (in.op) {
+        case Op::copy:
+          copy(residue(in.r, p), residue(in.a, p), n);
+          break;
+        case Op::field_constant:
+          copy(residue(in.r, p), constant(k, p), n);
+          break;
+        case Op::from_word:
+          repack<L, L::bits, 32>(residue(in.r, p), n, word(in.a) + p, 1);
+          break;
+        case Op::add:
+          if (k != 0) {
+            add_carried<L>(residue(in.r, p), residue(in.a, p), residue(in.b, p), n);
+          } else {
+            add_uncarried<L>(residue(in.r, p), residue(in.a, p), residue(in.b, p), n);
+          }
+          break;
+        case Op::sub:
+          subtract<L>(residue(in.r, p), residue(in.a, p), residue(in.b, p), m, k, in.j, n);
+          break;
+        case Op::correct: {
+          const V below = compare<L>(scratch_, residue(in.a, p), m, k, n);
+          select_limbs<L>(residue(in.r, p), below, residue(in.a, p), scratch_, n);
+          break;
+        }
+        case Op::select:
+          select_limbs<L>(residue(in.r, p), V(word(in.a)[p]), residue(in.b, p), residue(in.c, p),
+                          n);
+          break;
+        case Op::invert:
+          Divsteps<L>::template run<true>(residue(in.r, p), residue(in.a, p), m + at_.odd_part, n,
+                                          tile_.modulus_bits, scratch_);
+          break;
+        case Op::gcd:
+          Divsteps<L>::template run<false>(residue(in.r, p), residue(in.a, p), m + at_.odd_part, n,
+                                           tile_.modulus_bits, scratch_);
+          break;
+        case Op::two_part:
+          lowest_bit<L>(residue(in.r, p), residue(in.a, p), m, n);
+          break;
+        case Op::equal:
+          word(in.r)[p] = equal_limbs<L>(residue(in.a, p), residue(in.b, p), n);
+          break;
+        case Op::less:
+          word(in.r)[p] = compare<L>(scratch_, residue(in.a, p), residue(in.b, p), 0, n);
+          break;
+        default:
+          word(in.r)[p] = extract<L, L::bits>(residue(in.a, p), n, in.k, in.j);
+      }
+    }
+  }
+
+  Fault array_step(const Instruction& in) {
+    const auto size = static_cast<std::size_t>(in.k);
+    switch (in.op) {
+      case Op::array:
+        std::fill_n(limbs(entry(in.r)), size * slot_size_ * L::lanes, 0);
+        break;
+      case Op::array_load:
+        if (!within(indices_[in.b], in.k)) return Fault::index_out_of_range;
+        copy(residue(in.r), entry(in.a + indices_[in.b]), slot_size_);
+        break;
+      case Op::array_store:
+        if (!within(indices_[in.b], in.k)) return Fault::index_out_of_range;
+        copy(entry(in.a + indices_[in.b]), residue(in.c), slot_size_);
+        break;
+      case Op::lookup:
+        for (std::size_t p = 0; p < packs_; ++p) {
+          lookup<L>(residue(in.r, p), entry(in.a, p), slot_size_, size, word(in.b) + p, n_);
+        }
+        break;
+      default:
+        for (std::size_t p = 0; p < packs_; ++p) {
+          gather_vartime<L>(residue(in.r, p), entry(in.a, p), slot_size_, size, word(in.b) + p, n_);
+        }
+    }
+    return Fault::none;
+  }
+
+  void word_step(const Instruction in) {
+    const V word_mask = L::splat(0xffffffff);
+    const auto k = static_cast<unsigned>(in.k);
+    V* r = word(in.r);
+    for (std::size_t p = 0; p < packs_; ++p) {
+      switch (in.op) {
+          // clang-format off
+        case Op::word_copy:       r[p] = word(in.a)[p]; break;
+        case Op::word_constant:   r[p] = L::splat(in.k); break;
+        case Op::word_from_index: r[p] = L::splat(indices_[in.a]) & word_mask; break;
+        case Op::word_add:   r[p] = (word(in.a)[p] + word(in.b)[p]) & word_mask; break;
+        case Op::word_sub:   r[p] = (word(in.a)[p] - word(in.b)[p]) & word_mask; break;
+        case Op::word_and:   r[p] = word(in.a)[p] & word(in.b)[p]; break;
+        case Op::word_or:    r[p] = word(in.a)[p] | word(in.b)[p]; break;
+        case Op::word_xor:   r[p] = word(in.a)[p] ^ word(in.b)[p]; break;
+        case Op::word_left:  r[p] = (word(in.a)[p] << k) & word_mask; break;
+        case Op::word_right: r[p] = word(in.a)[p] >> k; break;
+        case Op::word_equal: r[p] = L::equal(word(in.a)[p], word(in.b)[p]); break;
+        case Op::word_less:  r[p] = L::negative(word(in.a)[p] - word(in.b)[p]); break;
+        default:             r[p] = select(word(in.a)[p], word(in.b)[p], word(in.c)[p]);
+          // clang-format on
+      }
+    }
+  }
+
+  // Overflow wraps.
+  MODLANE_INLINE std::int64_t index_step(const Instruction& in) const {
+    if (in.op == Op::index_constant) return in.k;
+    const std::int64_t a = indices_[in.a];
+    if (in.op == Op::index_copy) return a;
+    if (in.op == Op::index_div) return a / in.k - (a % in.k < 0 ? 1 : 0);
+    const auto x = static_cast<Limb>(a);
+    const auto y = static_cast<Limb>(indices_[in.b]);
+    if (in.op == Op::index_mul) return static_cast<std::int64_t>(x * y);
+    return static_cast<std::int64_t>(in.op == Op::index_add ? x + y : x - y);
+  }
+
+  Fault port_step(const Instruction in) {
+    if (in.op == Op::length) {
+      indices_[in.r] = tile_.inputs[in.a].length;
+    } else if (in.op == Op::any_negative) {
+      indices_[in.r] = tile_.inputs[in.a].any_negative ? 1 : 0;
+    } else if (in.op == Op::argument) {
+      if (!within(indices_[in.b], tile_.inputs[in.a].length)) return Fault::index_out_of_range;
+      indices_[in.r] = tile_.inputs[in.a].arguments[indices_[in.b]];
+    } else {
+      for (std::size_t p = 0; p < packs_; ++p) transfer(in, p);
+    }
+    return Fault::none;
+  }
+
+  MODLANE_INLINE void transfer(const Instruction& in, std::size_t p) {
+    switch (in.op) {
+      case Op::read:
+        repack<L, L::bits, 64>(residue(in.r, p), n_, input(in.a, p) + 1, tile_.inputs[in.a].words,
+                               indices_[in.b] * n_ * L::bits);
+        break;
+      case Op::read_resident:
+        copy(residue(in.r, p), input(in.a, p), n_);
+        break;
+      case Op::window:
+        word(in.r)[p] =
+            extract<L, 64>(input(in.a, p) + 1, tile_.inputs[in.a].words, indices_[in.b], in.j);
+        break;
+      case Op::negative:
+        word(in.r)[p] = *input(in.a, p);
+        break;
+      case Op::write:
+        repack<L, 64, L::bits>(output(in.k, p), tile_.outputs[in.k].step, residue(in.a, p), n_);
+        break;
+      case Op::write_resident:
+        copy(output(in.k, p), residue(in.a, p), n_);
+        break;
+      case Op::write_word:
+        *output(in.k, p) = word(in.a)[p];
+        break;
+      case Op::fail:
+        vectors(tile_.failed)[p] = vectors(tile_.failed)[p] | word(in.a)[p];
+        break;
+      default:
+        emit(in, p);
+    }
+  }
+
+  void emit(const Instruction& in, std::size_t p) {
+    const unsigned count = (tile_.modulus_bits + 63) / 64;
+    repack<L, 64, L::bits>(scratch_, count, residue(in.b, p), n_);
+    for (unsigned lane = 0; lane < L::lanes; ++lane) {
+      if (limbs(word(in.a) + p)[lane] == 0) continue;
+      const auto tag = static_cast<std::uint32_t>(limbs(word(in.c) + p)[lane]);
+      tile_.sink->emit(p * L::lanes + lane, tag, limbs(scratch_) + lane, count);
+    }
+  }
+
+  Fault check(const Instruction& in) {
+    for (std::size_t p = 0; p < packs_; ++p) {
+      V good = within_bounds<L>(residue(in.a, p), constant(0, p), in.k, in.j, n_, scratch_);
+      if (!all_set(&good, 1)) return Fault::bound_exceeded;
+    }
+    return Fault::none;
+  }
+
+  const Tile& tile_;
+  ProductKernels<L> kernels_;
+  ConstantOffsets at_;
+  int n_;
+  std::size_t packs_;
+  std::size_t slot_size_;
+  V* scratch_;
+  Field<L> field_;
+  V* residues_;
+  V* arrays_;
+  V* words_;
+  std::int64_t* indices_;
+};
+
+}  // namespace modlane::kernels

@@ -1,0 +1,94 @@
+// Which lane type and kernels serve each size. A back end and its plain C++ model share a table.
+#pragma once
+
+#include "kernels/barrett.hpp"
+#include "kernels/interleaved.hpp"
+#include "kernels/montgomery.hpp"
+#include "kernels/separated.hpp"
+#include "kernels/simd/executor.hpp"
+#include "kernels/simd/split_lanes.hpp"
+#include "kernels/simd/whole_lanes.hpp"
+#include "kernels/special.hpp"
+
+namespace modlane::kernels {
+
+// L for First to Last limbs. Montgomery's kernels are unrolled up to Unrolled limbs.
+template <class L, int First, int Unrolled, int Last>
+class Range {
+ public:
+  static consteval SizeRange describe() {
+    return {Last, L::bits, L::lanes, L::factor_bits, L::column_bits, &run};
+  }
+
+ private:
+  // A split column takes 4n halves below B, beside Karatsuba's 32 * 43 and a sign. A whole one
+  // takes 2n products below B^2, and a carry.
+  static_assert(L::split ? 2 * Last + 32 * 43 < 1 << (63 - L::bits)
+                         : 2 * Last < 1 << (L::column_bits - 2 * L::bits));
+
+  template <class Rounds>
+  static constexpr ProductKernels<L> interleaved_kernels{&interleaved<L, Rounds, false>,
+                                                         &interleaved<L, Rounds, true>};
+  template <class Reduction>
+  static constexpr ProductKernels<L> separated_kernels{&separated<L, Reduction, false>,
+                                                       &separated<L, Reduction, true>};
+
+  template <int N = First>
+  static ProductKernels<L> montgomery(const Layout& layout) {
+    if constexpr (N > Unrolled) {
+      return separated_kernels<Montgomery<L>>;
+    } else {
+      if (layout.limbs != N || layout.karatsuba_levels != 0) return montgomery<N + 1>(layout);
+      return interleaved_kernels<MontgomeryRounds<L, N>>;
+    }
+  }
+
+  template <unsigned Prime = 0>
+  static ProductKernels<L> special(const Layout& layout) {
+    if constexpr (Prime == special_primes.size()) {
+      return montgomery(layout);
+    } else {
+      using Reduction = Special<L, Prime>;
+      if constexpr (First <= Reduction::limbs && Reduction::limbs <= Last) {
+        if (layout.prime == Prime) {
+          return layout.karatsuba_levels == 0 ? interleaved_kernels<Reduction>
+                                              : separated_kernels<Reduction>;
+        }
+      }
+      return special<Prime + 1>(layout);
+    }
+  }
+
+  static ProductKernels<L> choose(const Layout& layout) {
+    if (layout.reducer == Reducer::barrett) return separated_kernels<Barrett<L>>;
+    return layout.reducer == Reducer::special ? special(layout) : montgomery(layout);
+  }
+
+  static Fault run(const Layout& layout, const Code& code, const Tile& tile) {
+    return Executor<L>(layout, code, tile, choose(layout)).run(code);
+  }
+};
+
+// In each table the last range reaches 8,192 bits.
+
+template <class Isa>
+inline constexpr std::array ranges_52_bits{
+    Range<SplitLanes<Isa, 2>, 1, 8, 8>::describe(),
+    Range<SplitLanes<Isa, 1>, 9, 12, 158>::describe(),
+};
+
+// Each radix serves until its columns could overflow. Six rows fill 16 registers.
+template <class Isa>
+inline constexpr std::array ranges_32_bits{
+    Range<WholeLanes<VectorColumns<Isa, 1>, 29, 6>, 1, 10, 31>::describe(),
+    Range<WholeLanes<VectorColumns<Isa, 1>, 28, 6>, 33, 0, 127>::describe(),
+    Range<WholeLanes<VectorColumns<Isa, 1>, 27, 6>, 132, 0, 304>::describe(),
+};
+
+// Five spare bits in a word hold the sums of linear.hpp.
+template <class Isa>
+inline constexpr std::array ranges_64_bits{
+    Range<WholeLanes<ScalarColumns<Isa>, 59, 4>, 1, 9, 139>::describe(),
+};
+
+}  // namespace modlane::kernels
