@@ -61,7 +61,7 @@ void record(const Syntax& syntax, const Outline& outline, Signature& signature) 
   for (const std::size_t index : outline.variables) variables[index] = signature.residue();
   std::vector<std::optional<Scalar>> scalars(outline.exponents.size());
   for (std::size_t i = 0; i < scalars.size(); ++i) {
-    if (!outline.exponents[i].constant) scalars[i] = signature.scalar();
+    if (!outline.exponents[i].constant) scalars[i].emplace(signature.scalar());
   }
   std::vector<Residue> stack;
   for (const Node& step : outline.steps) {

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <type_traits>
 
 #include "modlane/integer.hpp"
@@ -14,7 +15,8 @@ namespace modlane {
 
 namespace host {
 class Recorder;
-}
+struct Variable;
+}  // namespace host
 
 /// A variable that names a recorded step. The recorder tracks variables, so that a loop can carry
 /// those its body assigns from one round to the next.
@@ -22,15 +24,29 @@ class Value {
  public:
   Value(const Value& other);
   Value& operator=(const Value& other);
-  ~Value();
+  ~Value() = default;
 
  protected:
-  Value();
+  Value() = default;
 
  private:
   friend class host::Recorder;
-  std::uint64_t recording_ = 0;  // The recording that step_ belongs to; 0 before any assignment.
-  std::uint64_t serial_ = 0;     // The recorder's key for this variable.
+  std::shared_ptr<host::Variable> variable_;
+};
+
+/// A name for something that loops do not carry, so it cannot be assigned.
+class Fixed {
+ public:
+  Fixed(const Fixed&) = default;
+  Fixed& operator=(const Fixed&) = delete;
+  ~Fixed() = default;
+
+ protected:
+  Fixed() = default;
+
+ private:
+  friend class host::Recorder;
+  std::uint64_t recording_ = 0;
   std::uint32_t step_ = 0;
 };
 
@@ -105,6 +121,8 @@ Residue sqr(const Residue& a);
 /// Division and inv() fail an item whose divisor is not a unit with Status::no_inverse.
 Residue operator/(const Residue& a, const Residue& b);
 Residue inv(const Residue& a);
+/// inv(a) in the lanes of the mask; the others keep a and cannot fail.
+Residue inv_where(const Mask& mask, const Residue& a);
 struct Inverse {
   Residue value;  ///< 0 where there is none.
   Mask exists;
@@ -125,7 +143,7 @@ Word select(const Mask& mask, const Word& if_set, const Word& if_clear);
 void swap_if(const Mask& mask, Residue& a, Residue& b);
 
 /// An integer input that is not reduced modulo m, such as an exponent: a sign and a magnitude.
-class Scalar {
+class Scalar : public Fixed {
  public:
   /// At least the declared length in bits of every lane that runs alongside.
   [[nodiscard]] Index length() const;
@@ -147,8 +165,6 @@ class Scalar {
  private:
   friend class host::Recorder;
   Scalar() = default;
-  std::uint64_t recording_ = 0;
-  std::uint32_t step_ = 0;
 };
 
 /// Constant time in base and exponent. A negative exponent inverts, as inv() does. The table has
@@ -160,7 +176,7 @@ Residue pow(const Residue& base, const Integer& exponent);
 
 /// Public 32-bit numbers that all lanes share, given with each call: a block of an addition chain,
 /// say. Reading outside them makes the call throw Error.
-class Arguments {
+class Arguments : public Fixed {
  public:
   [[nodiscard]] Index size() const;
   [[nodiscard]] Index operator[](const Index& position) const;
@@ -168,15 +184,13 @@ class Arguments {
  private:
   friend class host::Recorder;
   Arguments() = default;
-  std::uint64_t recording_ = 0;
-  std::uint32_t step_ = 0;
 };
 
 inline constexpr std::size_t max_array_size = 65536;
 
 /// Residues that each lane keeps in memory, all 0 at first. Copies name the same array. An Index
 /// outside it makes the call throw Error; a Word outside it reads 0.
-class Array {
+class Array : public Fixed {
  public:
   explicit Array(std::size_t size);
   void store(const Index& position, const Residue& value) const;
@@ -184,11 +198,6 @@ class Array {
   /// Reads every entry, so the position may be secret.
   [[nodiscard]] Residue lookup(const Word& position) const;
   [[nodiscard]] Residue gather_vartime(const Word& position) const;
-
- private:
-  friend class host::Recorder;
-  std::uint64_t recording_ = 0;
-  std::uint32_t step_ = 0;
 };
 
 /// Records the body once and runs it `count` times, with rounds numbered from 0; a count of 0 or 1

@@ -1,0 +1,23 @@
+// The single operations, recorded once for all calls.
+#pragma once
+
+#include "modlane/formula.hpp"
+
+namespace modlane::host {
+
+struct BasicFormulas {
+  Formula add{[](const Residue& a, const Residue& b) { return a + b; }};
+  Formula sub{[](const Residue& a, const Residue& b) { return a - b; }};
+  Formula mul{[](const Residue& a, const Residue& b) { return a * b; }};
+  Formula neg{[](const Residue& a) { return -a; }};
+  Formula sqr{[](const Residue& a) { return a * a; }};
+  Formula inv{[](const Residue& a) { return modlane::inv(a); }};
+  Formula identity{[](const Residue& a) { return a; }};
+};
+
+inline const BasicFormulas& basic() {
+  static const BasicFormulas formulas;
+  return formulas;
+}
+
+}  // namespace modlane::host

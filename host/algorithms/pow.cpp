@@ -1,0 +1,183 @@
+// Exponentiation: fixed windows for an exponent per lane or a secret one, and sliding windows for
+// one that is public and shared.
+#include "host/algorithms/pow.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <string>
+
+#include "host/program/recorder.hpp"
+
+namespace modlane {
+namespace {
+
+constexpr unsigned max_window = 8;
+
+template <class Fetch>
+Residue fixed_windows(Residue base, const Scalar& exponent, unsigned width, const Fetch& fetch) {
+  if (width < 1 || width > max_window) throw Error("a window must be from 1 to 8 bits wide");
+  repeat(exponent.any_negative(), [&] { base = inv_where(exponent.negative(), base); });
+
+  const Array powers(std::size_t{1} << width);
+  powers.store(0, 1);
+  powers.store(1, base);
+  repeat((1 << (width - 1)) - 1, [&](const Index& round) {
+    const Index half = round + 1;
+    const Residue even = sqr(powers.load(half));
+    powers.store(half + half, even);
+    powers.store(half + half + 1, even * base);
+  });
+
+  const Index rounds = (exponent.length() - 1) / width;
+  Index position = rounds * width;
+  Residue result = fetch(powers, exponent.window(position, width));
+  repeat(rounds, [&] {
+    position = position - width;
+    const Residue power = fetch(powers, exponent.window(position, width));
+    for (unsigned i = 0; i < width; ++i) result = sqr(result);
+    result *= power;
+  });
+  return result;
+}
+
+// The window with the least cost(width), in multiplications.
+template <class Cost>
+unsigned cheapest_window(const Cost& cost) {
+  unsigned best = 1;
+  for (unsigned width = 2; width <= max_window; ++width) {
+    if (cost(width) < cost(best)) best = width;
+  }
+  return best;
+}
+
+unsigned fixed_width(const kernels::Layout& layout, std::size_t bits, bool vartime) {
+  // Reading an entry takes n steps to a product's 4n^2 or so. A gather costs about 16 entries.
+  const double entry_cost = 1.0 / (3.0 * layout.limbs + 4);
+  return cheapest_window([&](unsigned width) {
+    const double entries = 1U << width;
+    const double scanned = vartime ? std::min(entries, 16.0) : entries;
+    return entries + static_cast<double>(bits) / width * (1 + scanned * entry_cost);
+  });
+}
+
+unsigned sliding_width(std::size_t bits) {
+  return cheapest_window([&](unsigned width) {
+    return (1U << (width - 1)) + static_cast<double>(bits) / (width + 1);
+  });
+}
+
+// The layout of a chain: these three, the entry to start from, and then pairs of a number of
+// squarings and the entry to multiply by. Entry i is base^(2i + 1).
+enum ChainHead : std::uint8_t { is_negative, last_entry, final_squarings, first_entry, head_size };
+
+// For a non-zero exponent.
+std::vector<std::uint32_t> sliding_chain(mpz_srcptr exponent, unsigned width) {
+  const auto bit = [&](std::size_t i) { return mpz_getlimbn(exponent, i / 64) >> i % 64 & 1; };
+  std::vector<std::uint32_t> chain{mpz_sgn(exponent) < 0 ? 1U : 0U, 0};
+  std::uint32_t squarings = 0;
+  for (std::size_t left = mpz_sizeinbase(exponent, 2); left != 0;) {
+    if (bit(left - 1) == 0) {
+      ++squarings;
+      --left;
+      continue;
+    }
+    std::size_t low = left - std::min<std::size_t>(left, width);
+    while (bit(low) == 0) ++low;
+    std::uint32_t odd = 0;
+    for (; left != low; --left, ++squarings) odd = 2 * odd + bit(left - 1);
+    chain.insert(chain.end(), {std::exchange(squarings, 0), odd / 2});
+    chain[last_entry] = std::max(chain[last_entry], odd / 2);
+  }
+  chain[final_squarings] = squarings;  // The first window has none of its own.
+  return chain;
+}
+
+Residue follow_chain(Residue base, const Arguments& chain, unsigned width) {
+  const Array odd_powers(std::size_t{1} << (width - 1));
+  odd_powers.store(0, base);
+  const Residue square = sqr(base);
+  repeat(chain[last_entry], [&](const Index& round) {
+    base *= square;
+    odd_powers.store(round + 1, base);
+  });
+
+  Residue result = odd_powers.load(chain[first_entry]);
+  repeat((chain.size() - head_size) / 2, [&](const Index& round) {
+    const Index pair = round + round + head_size;
+    repeat(chain[pair], [&] { result = sqr(result); });
+    result *= odd_powers.load(chain[pair + 1]);
+  });
+  repeat(chain[final_squarings], [&] { result = sqr(result); });
+  return result;
+}
+
+// One formula for each window width, from 1.
+struct PowFormulas {
+  std::vector<Formula> secret, gathering, sliding;
+
+  PowFormulas() {
+    for (unsigned width = 1; width <= max_window; ++width) {
+      secret.emplace_back(
+          [=](const Secret<Residue>& a, const Secret<Scalar>& e) { return pow(a, e, width); });
+      gathering.emplace_back(
+          [=](const Residue& a, const Scalar& e) { return pow_vartime(a, e, width); });
+      sliding.emplace_back([=](Residue a, const Arguments& chain) {
+        repeat(chain[is_negative], [&] { a = inv(a); });
+        return follow_chain(a, chain, width);
+      });
+    }
+  }
+};
+
+}  // namespace
+
+Residue pow(const Residue& base, const Scalar& exponent, unsigned window) {
+  return fixed_windows(base, exponent, window, std::mem_fn(&Array::lookup));
+}
+
+Residue pow_vartime(const Residue& base, const Scalar& exponent, unsigned window) {
+  return fixed_windows(base, exponent, window, std::mem_fn(&Array::gather_vartime));
+}
+
+Residue pow(const Residue& base, const Integer& exponent) {
+  const std::size_t bits = mpz_sizeinbase(exponent.get_mpz_t(), 2);
+  if (bits > max_operand_bits) throw Error(std::string(describe(Status::operand_too_large)));
+  if (exponent < 0) return pow(inv(base), Integer(-exponent));
+  if (exponent == 0) return 1;
+  if (exponent == 1) return base;
+  if (bits <= 4) {  // Too short to gain from a table.
+    const Residue even = sqr(pow(base, Integer(exponent / 2)));
+    return exponent % 2 == 0 ? even : even * base;
+  }
+  const unsigned width = sliding_width(bits);
+  host::Recorder& recorder = host::Recorder::current();
+  const host::Id chain =
+      recorder.add_port({.kind = host::PortKind::arguments,
+                         .built_in = true,
+                         .arguments = sliding_chain(exponent.get_mpz_t(), width)});
+  return follow_chain(base, recorder.make<Arguments>(chain), width);
+}
+
+Results host::run_pow(Call call, bool vartime) {
+  static const PowFormulas formulas;
+  const Column& exponent = call.operands[1];
+  if (vartime && exponent.shared && !exponent.is_arguments && !too_large(exponent[0])) {
+    mpz_t view;
+    mpz_srcptr value = as_integer(view, exponent[0]);
+    if (mpz_sgn(value) != 0) {
+      const unsigned width = sliding_width(mpz_sizeinbase(value, 2));
+      const std::vector<std::uint32_t> chain = sliding_chain(value, width);
+      call.formula = formulas.sliding[width - 1];
+      call.operands[1] = Column(chain);
+      return run(std::move(call));
+    }
+  }
+  const std::vector<Formula>& family = vartime ? formulas.gathering : formulas.secret;
+  call.formula = family.front();
+  call.recipe = [&](const kernels::Layout& layout, std::size_t bits) {
+    return family[fixed_width(layout, bits, vartime) - 1];
+  };
+  return run(std::move(call));
+}
+
+}  // namespace modlane

@@ -1,0 +1,155 @@
+#include "modlane/engine.hpp"
+
+#include <omp.h>
+
+#include <algorithm>
+#include <array>
+
+#include "host/algorithms/basic.hpp"
+#include "host/algorithms/invert.hpp"
+#include "host/algorithms/pow.hpp"
+#include "host/program/listing.hpp"
+
+namespace modlane {
+namespace {
+
+using host::basic;
+using host::Column;
+
+const kernels::Backend* find_backend(const std::string& name) {
+  if (name == "auto") return nullptr;
+  std::string known = "auto";
+  for (const kernels::Backend* backend : kernels::all_backends()) {
+    if (backend->name() == name) return backend;
+    known.append(", ").append(backend->name());
+  }
+  throw Error("this build has no back end called " + name + "; it has " + known);
+}
+
+void check(const kernels::Backend* backend, const Options& options) {
+  if (backend != nullptr && !backend->why_unusable().empty()) {
+    throw Error("back end " + std::string(backend->name()) +
+                " is unusable: " + std::string(backend->why_unusable()));
+  }
+  if (options.threads > max_threads) {
+    throw Error("at most " + std::to_string(max_threads) + " threads can be used");
+  }
+}
+
+host::Domain large_batch(const Engine& engine, const Modulus& m) {
+  return {engine, Column(m), std::size_t{1} << 30};
+}
+
+}  // namespace
+
+std::string_view name(Reduction reduction) {
+  constexpr std::array names{"auto", "montgomery", "barrett", "solinas"};
+  return names.at(static_cast<std::size_t>(reduction));
+}
+
+std::string_view name(Multiplier multiplier) {
+  constexpr std::array names{"auto", "schoolbook", "karatsuba"};
+  return names.at(static_cast<std::size_t>(multiplier));
+}
+
+std::vector<BackendInfo> backends() {
+  std::vector<BackendInfo> all;
+  for (const kernels::Backend* backend : kernels::all_backends()) {
+    const std::string reason(backend->why_unusable());
+    all.push_back({std::string(backend->name()), reason.empty(), reason});
+  }
+  return all;
+}
+
+Engine::Engine(Options options)
+    : options_(std::move(options)), forced_(find_backend(options_.backend)) {
+  check(forced_, options_);
+}
+
+Engine::Engine(const kernels::Backend& backend, Options options)
+    : options_(std::move(options)), forced_(&backend) {
+  options_.backend = backend.name();
+  check(forced_, options_);
+}
+
+unsigned Engine::threads() const {
+  if (options_.threads != 0) return options_.threads;
+  return std::min(static_cast<unsigned>(omp_get_max_threads()), max_threads);
+}
+
+Method Engine::method(const Modulus& m) const {
+  const host::Domain domain = large_batch(*this, m);
+  const host::Group& group = domain.groups.front();
+  const kernels::Layout& layout = group.layout;
+  constexpr std::array reductions{Reduction::montgomery, Reduction::barrett, Reduction::solinas};
+  return {std::string(group.backend->name()),
+          reductions.at(static_cast<std::size_t>(layout.reducer)),
+          layout.karatsuba_levels == 0 ? Multiplier::schoolbook : Multiplier::karatsuba,
+          layout.limb_bits,
+          layout.limbs,
+          layout.lanes};
+}
+
+Results Engine::add(const Operand& a, const Operand& b, const Operand& m, Destination out) const {
+  return run(basic().add, {a, b}, m, out);
+}
+
+Results Engine::sub(const Operand& a, const Operand& b, const Operand& m, Destination out) const {
+  return run(basic().sub, {a, b}, m, out);
+}
+
+Results Engine::mul(const Operand& a, const Operand& b, const Operand& m, Destination out) const {
+  return run(basic().mul, {a, b}, m, out);
+}
+
+Results Engine::neg(const Operand& a, const Operand& m, Destination out) const {
+  return run(basic().neg, {a}, m, out);
+}
+
+Results Engine::sqr(const Operand& a, const Operand& m, Destination out) const {
+  return run(basic().sqr, {a}, m, out);
+}
+
+Results Engine::reduce(const Operand& a, const Operand& m, Destination out) const {
+  return run(basic().identity, {a}, m, out);
+}
+
+Results Engine::inv(const Operand& a, const Operand& m, Destination out) const {
+  return host::run_inv({*this, basic().inv, {Column(a)}, &m, {}, out});
+}
+
+Results Engine::pow(const Operand& a, const Operand& e, const Operand& m, Destination out) const {
+  return host::run_pow({*this, basic().mul, {Column(a), Column(e)}, &m, {}, out}, false);
+}
+
+Results Engine::pow_vartime(const Operand& a, const Operand& e, const Operand& m,
+                            Destination out) const {
+  return host::run_pow({*this, basic().mul, {Column(a), Column(e)}, &m, {}, out}, true);
+}
+
+Results Engine::run(const Formula& formula, const std::vector<Operand>& operands, const Operand& m,
+                    Destination out) const {
+  return host::run({*this, formula, host::columns(operands), &m, {}, out});
+}
+
+Results Engine::run(const Formula& formula, const std::vector<Operand>& operands) const {
+  return host::run({*this, formula, host::columns(operands)});
+}
+
+Batch Engine::load(const Operand& a, const Operand& m) const {
+  return host::run({*this, basic().identity, {Column(a)}, &m, {}, {}, true}).batch();
+}
+
+Results Engine::apply(const Formula& formula, const std::vector<Operand>& operands) const {
+  return host::run({*this, formula, host::columns(operands), nullptr, {}, {}, true});
+}
+
+std::string Engine::listing(const Formula& formula, const Modulus& m) const {
+  const host::Domain domain = large_batch(*this, m);
+  const host::Compiler& compiler = host::Access::compiler(formula);
+  host::Target target = host::target_for(domain.groups.front().layout, m.bits());
+  target.inputs.assign(compiler.program().ports.size(), {.magnitude = 2});
+  return host::listing(compiler.compile(target));
+}
+
+}  // namespace modlane

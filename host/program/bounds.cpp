@@ -1,0 +1,161 @@
+// Incomplete reduction: a residue may be any of its representatives below a known multiple of m,
+// and a sum may keep its carries, until a step needs less.
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "host/program/passes.hpp"
+
+namespace modlane::host {
+namespace {
+
+class Bounder {
+ public:
+  Bounder(const Steps& steps, const Target& target)
+      : steps_(steps), target_(target), first_(steps.size()), best_(steps.size()) {}
+
+  Steps run() {
+    for (Id id = 0; id < steps_.size(); ++id) {
+      Step step = steps_[id];
+      if (step.op == Op::loop) loop_starts_.push_back(undo_.size());
+      prepare(step);
+      for (Id& operand : step.operands) {
+        if (operand != no_step) operand = best_[operand];
+      }
+      if (step.op == Op::next) step.operands[0] = first_[steps_[id].operands[0]];
+      first_[id] = best_[id] = append(out_, step);
+      if (ends_loop(step.op)) leave_loop();
+    }
+    return target_.checked ? with_checks() : out_;
+  }
+
+ private:
+  [[nodiscard]] unsigned magnitude(Id x) const { return out_[best_[x]].magnitude; }
+  [[nodiscard]] unsigned spread(Id x) const { return out_[best_[x]].spread; }
+
+  // Only a sum is ever uncarried, and carrying as it adds saves a pass over the limbs.
+  void carry(Id x) {
+    Step& sum = out_[best_[x]];
+    if (sum.spread == 1) return;
+    sum.k = 1;
+    sum.spread = 1;
+  }
+
+  // One conditional subtraction takes the bound down to the next power of two.
+  void correct(Id x) {
+    const unsigned smaller = std::bit_ceil(magnitude(x)) / 2;
+    Step step = make_step(Op::correct, Kind::residue, best_[x]);
+    step.k = std::countr_zero(smaller);
+    step.magnitude = smaller;
+    carry(x);
+    undo_.emplace_back(x, std::exchange(best_[x], append(out_, step)));
+  }
+
+  void require(Id x, unsigned most) {
+    carry(x);
+    while (magnitude(x) > most) correct(x);
+  }
+
+  // A correction made inside a loop does not exist after it.
+  void leave_loop() {
+    for (; undo_.size() > loop_starts_.back(); undo_.pop_back()) {
+      best_[undo_.back().first] = undo_.back().second;
+    }
+    loop_starts_.pop_back();
+  }
+
+  [[nodiscard]] Id larger(Id a, Id b) const { return magnitude(a) > magnitude(b) ? a : b; }
+
+  void prepare_product(Id a, Id b) {
+    // A factor known only to be below R comes with a canonical one, or is 1: magnitude 0 passes.
+    while (magnitude(a) * magnitude(b) > target_.max_magnitude_product) correct(larger(a, b));
+    while (spread(a) * spread(b) > target_.max_spread_product) carry(spread(a) > spread(b) ? a : b);
+  }
+
+  // Brings the operands within what the step takes, and sets the bounds of its result.
+  void prepare(Step& step) {
+    const auto [a, b, c] = step.operands;
+    switch (step.op) {
+      case Op::add:
+        while (magnitude(a) + magnitude(b) > target_.max_magnitude) correct(larger(a, b));
+        step.magnitude = magnitude(a) + magnitude(b);
+        step.k = spread(a) + spread(b) > target_.max_spread ? 1 : 0;
+        step.spread = step.k != 0 ? 1 : spread(a) + spread(b);
+        break;
+      case Op::sub:
+        while (magnitude(a) + std::bit_ceil(magnitude(b)) > target_.max_magnitude) {
+          correct(magnitude(a) > std::bit_ceil(magnitude(b)) ? a : b);
+        }
+        step.magnitude = magnitude(a) + std::bit_ceil(magnitude(b));
+        step.k = std::countr_zero(std::bit_ceil(magnitude(b)));
+        step.j = spread(b);
+        break;
+      case Op::mul:
+      case Op::sqr:
+        prepare_product(a, step.op == Op::mul ? b : a);
+        step.magnitude = stored_magnitude;
+        break;
+      case Op::select:
+        carry(b);
+        carry(c);
+        step.magnitude = std::max(magnitude(b), magnitude(c));
+        break;
+      case Op::copy:
+        carry(a);
+        step.magnitude = magnitude(a);
+        break;
+      case Op::phi:
+      case Op::next:
+      case Op::array_store:
+      case Op::write_resident:
+        require_all(step, stored_magnitude);
+        [[fallthrough]];
+      case Op::array_load:
+      case Op::lookup:
+      case Op::gather_vartime:
+        step.magnitude = stored_magnitude;
+        break;
+      default:
+        require_all(step, 1);
+        if (step.op == Op::invert) step.magnitude = 4;
+        if (step.op == Op::gcd || step.op == Op::two_part) step.magnitude = 2;  // May be m itself.
+    }
+  }
+
+  void require_all(const Step& step, unsigned most) {
+    for (const Id operand : step.operands) {
+      if (operand != no_step && steps_[operand].kind == Kind::residue) require(operand, most);
+    }
+  }
+
+  // A phi needs no check of its own: each value that it takes has had one.
+  [[nodiscard]] Steps with_checks() const {
+    Steps checked;
+    std::vector<Id> renamed;
+    for (Step step : out_) {
+      for (Id& operand : step.operands) {
+        if (operand != no_step) operand = renamed[operand];
+      }
+      renamed.push_back(append(checked, step));
+      if (step.kind == Kind::residue && step.magnitude != 0 && step.op != Op::phi) {
+        append(checked, make_step(Op::check, Kind::none, renamed.back(), no_step, no_step,
+                                  step.magnitude, step.spread));
+      }
+    }
+    return checked;
+  }
+
+  const Steps& steps_;
+  const Target& target_;
+  Steps out_;
+  std::vector<Id> first_;  // Each step's place in out_.
+  std::vector<Id> best_;   // Its most reduced form so far.
+  std::vector<std::pair<Id, Id>> undo_;
+  std::vector<std::size_t> loop_starts_;
+};
+
+}  // namespace
+
+Steps bound(const Steps& steps, const Target& target) { return Bounder(steps, target).run(); }
+
+}  // namespace modlane::host

@@ -1,0 +1,74 @@
+// The passes from a recorded program to code, in order.
+#pragma once
+
+#include <compare>
+#include <vector>
+
+#include "host/program/program.hpp"
+
+namespace modlane::host {
+
+// What is known of the numbers that a residue port will get.
+struct InputShape {
+  bool resident = false;
+  bool wide = false;       // Some reach R.
+  bool negative = false;   // Some are.
+  unsigned magnitude = 0;  // All are below this multiple of m; 0 if no small multiple will do.
+
+  auto operator<=>(const InputShape&) const = default;
+};
+
+// All that code depends on. The limits are those of kernels::Layout, tightened for the moduli.
+struct Target {
+  unsigned limbs = 0;
+  unsigned limb_bits = 0;
+  bool barrett = false;
+  unsigned max_magnitude = 0;          // A power of two, at least 4.
+  unsigned max_magnitude_product = 0;  // At most R / m, and at least 4.
+  unsigned max_spread = 0;
+  unsigned max_spread_product = 0;
+  unsigned slot_budget = 0;  // At least 4.
+  bool checked = false;
+  bool resident_outputs = false;
+  std::vector<InputShape> inputs;  // By port.
+
+  auto operator<=>(const Target&) const = default;
+};
+
+// What loop heads, arrays and batches hold, and what a product gives.
+inline constexpr unsigned stored_magnitude = 2;
+
+// Makes conversions into and out of the target's representation explicit.
+Steps represent(const Program& program, const Target& target);
+
+// Gives each residue its bounds, adding carries and corrections only where a step needs them.
+Steps bound(const Steps& steps, const Target& target);
+
+// An instruction, with what the listing and the spiller need to know of it.
+struct Placed {
+  kernels::Instruction instruction;
+  std::array<Kind, 4> kinds{};  // Of r, a, b and c.
+  unsigned magnitude = 0;
+  unsigned spread = 1;
+};
+
+struct Allocation {
+  std::vector<Placed> placed;
+  kernels::Code code;  // Its instructions are filled in last.
+};
+
+inline std::array<std::uint32_t*, 4> slots_of(kernels::Instruction& instruction) {
+  return {&instruction.r, &instruction.a, &instruction.b, &instruction.c};
+}
+
+// The step with its result in `result` and each operand x in slots[x].
+Placed place_step(const Steps& steps, const Step& step, std::uint32_t result,
+                  const std::vector<std::uint32_t>& slots);
+
+// Gives values slots, which they share where their lives do not overlap.
+Allocation allocate(const Steps& steps);
+
+// Moves the least used residue slots to array memory until `budget` are enough.
+void spill(Allocation& allocation, unsigned budget);
+
+}  // namespace modlane::host

@@ -1,0 +1,246 @@
+// Under Montgomery's reduction a residue x is held as x R; under Barrett's, as it is.
+#include <bit>
+
+#include "host/program/passes.hpp"
+#include "kernels/backend.hpp"
+
+namespace modlane::host {
+namespace {
+
+class Representer {
+ public:
+  Representer(const Program& program, const Target& target)
+      : steps_(program.steps),
+        target_(target),
+        at_(kernels::constant_offsets(target.limbs, target.barrett ? kernels::Reducer::barrett
+                                                                   : kernels::Reducer::montgomery)),
+        renamed_(steps_.size(), no_step),
+        plain_(steps_.size()) {}
+
+  Steps run() {
+    choose_plain_values();
+    // Inputs and constants are converted just before the outermost statement that first uses them.
+    for (Id first = 0, last = 0; first < steps_.size(); first = last) {
+      last = statement_end(first);
+      for (Id id = first; id < last; ++id) {
+        for (const Id operand : steps_[id].operands) {
+          if (operand != no_step && is_source(operand) && renamed_[operand] == no_step) {
+            renamed_[operand] = source(operand);
+          }
+        }
+      }
+      for (Id id = first; id < last; ++id) {
+        if (!is_source(id) && steps_[id].op != Op::parameter) renamed_[id] = translate(id);
+      }
+    }
+    return remove_dead_steps(out_);
+  }
+
+ private:
+  [[nodiscard]] bool is_source(Id id) const {
+    const Op op = steps_[id].op;
+    return op == Op::input || op == Op::constant || op == Op::index_constant ||
+           op == Op::word_constant;
+  }
+
+  [[nodiscard]] Id statement_end(Id id) const {
+    while (steps_[id].op == Op::phi) ++id;
+    int depth = 0;
+    do {
+      if (steps_[id].op == Op::loop) ++depth;
+      if (ends_loop(steps_[id].op)) --depth;
+      ++id;
+    } while (depth != 0);
+    return id;
+  }
+
+  // Sums do not care about the factor R, and (x)(y R) / R is x y. So a value on its way from plain
+  // inputs to a plain output need not be converted at all, which halves the cost of a lone product.
+  void choose_plain_values() {
+    std::vector<unsigned> uses(steps_.size());
+    for (const Step& step : steps_) {
+      for (const Id operand : step.operands) {
+        if (operand != no_step) ++uses[operand];
+      }
+    }
+    std::vector<bool> can(steps_.size());
+    for (Id id = 0; id < steps_.size(); ++id) {
+      const Step& step = steps_[id];
+      const auto [a, b, c] = step.operands;
+      if (uses[id] != 1) continue;
+      if (step.op == Op::input) can[id] = !target_.inputs[steps_[a].k].resident;
+      if (step.op == Op::constant) can[id] = step.k == 0;
+      if (step.op == Op::add || step.op == Op::sub) can[id] = can[a] && can[b];
+      if (step.op == Op::mul) can[id] = can[a] || can[b];
+      if (step.op == Op::sqr) can[id] = can[a];
+    }
+    for (Id id = steps_.size(); id-- > 0;) {
+      const Op op = steps_[id].op;
+      const auto [a, b, c] = steps_[id].operands;
+      if (op == Op::output && !target_.resident_outputs) plain_[a] = can[a];
+      if (!plain_[id]) continue;
+      if (op == Op::add || op == Op::sub) plain_[a] = plain_[b] = true;
+      if (op == Op::mul || op == Op::sqr) plain_[can[a] ? a : b] = true;
+    }
+  }
+
+  Id add(Op op, Kind kind, Id a = no_step, Id b = no_step, Id c = no_step, std::int64_t k = 0,
+         std::uint32_t j = 0) {
+    return append(out_, make_step(op, kind, a, b, c, k, j));
+  }
+  Id residue(Op op, Id a, Id b = no_step, Id c = no_step) {
+    return add(op, Kind::residue, a, b, c);
+  }
+  Id immediate(Op op, Kind kind, std::int64_t k) {
+    return add(op, kind, no_step, no_step, no_step, k);
+  }
+  Id index(std::int64_t k) { return immediate(Op::index_constant, Kind::index, k); }
+  Id word(std::int64_t k) { return immediate(Op::word_constant, Kind::word, k); }
+  Id below(unsigned magnitude, Id id) {
+    out_[id].magnitude = magnitude;
+    return id;
+  }
+  Id field(unsigned offset, unsigned magnitude = 1) {
+    return below(magnitude, immediate(Op::field_constant, Kind::residue, offset));
+  }
+  Id zero() { return below(1, residue(Op::from_word, word(0))); }
+  Id port(Id parameter) { return immediate(Op::parameter, Kind::port, steps_[parameter].k); }
+
+  Id enter(Id x) { return target_.barrett ? x : residue(Op::mul, x, field(at_.radix)); }
+  Id leave(Id x) {
+    return target_.barrett ? x : residue(Op::mul, x, residue(Op::from_word, word(1)));
+  }
+  // Reduces any x < R, and converts it unless it is to stay plain.
+  Id admit(Id x, bool plain) {
+    return residue(Op::mul, x, field(plain || target_.barrett ? at_.one : at_.radix));
+  }
+  Id append_piece(Id high, Id piece, bool plain) {
+    const Id shifted = residue(Op::mul, high, field(at_.radix));
+    return residue(Op::add, shifted, admit(piece, plain));
+  }
+
+  // Runs `count` rounds of value = body(value, round).
+  template <class Body>
+  Id fold(Id count, Id start, const Body& body) {
+    const Id value = residue(Op::phi, start);
+    const Id round = add(Op::loop, Kind::index, count);
+    add(Op::next, Kind::none, value, body(value, round));
+    add(Op::end, Kind::none, round, count);
+    return value;
+  }
+
+  Id source(Id id) {
+    const Step& step = steps_[id];
+    if (step.op == Op::constant) return step.k == 0 ? zero() : field(at_.one);
+    if (step.op != Op::input) return append(out_, step);
+
+    const InputShape shape = target_.inputs[steps_[step.operands[0]].k];
+    const Id from = port(step.operands[0]);
+    if (shape.resident) return below(stored_magnitude, residue(Op::read_resident, from));
+    const bool plain = plain_[id];
+    Id value = no_step;
+    if (shape.wide) {
+      const Id highest_bit =
+          add(Op::index_sub, Kind::index, add(Op::length, Kind::index, from), index(1));
+      const Id last = add(Op::index_div, Kind::index, highest_bit, no_step, no_step,
+                          std::int64_t{target_.limbs} * target_.limb_bits);
+      const Id pieces = add(Op::index_add, Kind::index, last, index(1));
+      value = fold(pieces, zero(), [&](Id high, Id round) {
+        const Id piece = residue(Op::read, from, add(Op::index_sub, Kind::index, last, round));
+        return append_piece(high, piece, plain);
+      });
+    } else {
+      value = residue(Op::read, from, index(0));
+      const bool as_it_is = shape.magnitude != 0 && (plain || target_.barrett);
+      value = as_it_is ? below(shape.magnitude, value) : admit(value, plain);
+    }
+    if (!shape.negative) return value;
+    const Id negated = residue(Op::sub, zero(), value);
+    return residue(Op::select, add(Op::negative, Kind::word, from), negated, value);
+  }
+
+  Id from_word(Id x) {
+    const Id low = residue(Op::from_word, x);
+    if (target_.limbs * target_.limb_bits >= 32) return admit(low, false);
+    const Id high = add(Op::word_right, Kind::word, x, no_step, no_step, target_.limb_bits);
+    return append_piece(admit(residue(Op::from_word, high), false), low, false);
+  }
+
+  // Divsteps take x R to 1 / (x R), two factors of R short. They only know the odd part of m. If m
+  // is even, an odd y that is right modulo the odd part is right modulo 2 as well, and each of
+  // Newton's steps doubles the power of two.
+  Id invert(Id x) {
+    const Id y = residue(Op::invert, x);
+    if (!target_.barrett) return enter(enter(y));
+    const Id parity = add(Op::bits, Kind::word, y, no_step, no_step, 0, 1);
+    const Id is_even = add(Op::word_equal, Kind::word, parity, word(0));
+    const Id other = residue(Op::add, y, field(at_.odd_part, 2));
+    const Id odd = residue(Op::select, is_even, other, y);
+    return fold(index(std::bit_width(target_.limbs * target_.limb_bits)), odd, [&](Id z, Id) {
+      const Id product = residue(Op::mul, x, z);
+      const Id error = residue(Op::sub, field(at_.one), product);
+      return residue(Op::add, z, residue(Op::mul, z, error));
+    });
+  }
+
+  Id gcd(Id x) {
+    const Id odd = residue(Op::gcd, x);
+    return target_.barrett ? residue(Op::mul, odd, residue(Op::two_part, x)) : enter(odd);
+  }
+
+  Id translate(Id id) {
+    Step step = steps_[id];
+    const Id first = step.operands[0];
+    for (Id& operand : step.operands) {
+      if (operand == no_step) continue;
+      operand = steps_[operand].kind == Kind::port ? port(operand) : renamed_[operand];
+    }
+    auto& [a, b, c] = step.operands;
+    switch (step.op) {
+      case Op::declassify:
+        step.op = Op::word_copy;
+        break;
+      case Op::from_word:
+        return from_word(a);
+      case Op::invert:
+        return invert(a);
+      case Op::gcd:
+        return gcd(a);
+      case Op::sqr:
+        if (plain_[id] && !target_.barrett) return residue(Op::mul, a, enter(a));
+        break;
+      case Op::less:
+        b = leave(b);
+        [[fallthrough]];
+      case Op::bits:
+        a = leave(a);
+        break;
+      case Op::emit_vartime:
+        b = leave(b);
+        break;
+      case Op::output:
+        step.op = target_.resident_outputs ? Op::write_resident : Op::write;
+        if (steps_[first].kind == Kind::word) step.op = Op::write_word;
+        if (step.op == Op::write && !plain_[first]) a = leave(a);
+        break;
+      default:
+        break;
+    }
+    return append(out_, step);
+  }
+
+  const Steps& steps_;
+  const Target& target_;
+  kernels::ConstantOffsets at_;
+  Steps out_;
+  std::vector<Id> renamed_;
+  std::vector<bool> plain_;
+};
+
+}  // namespace
+
+Steps represent(const Program& program, const Target& target) {
+  return Representer(program, target).run();
+}
+
+}  // namespace modlane::host

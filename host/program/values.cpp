@@ -1,0 +1,253 @@
+// Each operation on values, as the steps that it records.
+#include "modlane/values.hpp"
+
+#include <bit>
+#include <optional>
+#include <string>
+
+#include "host/program/recorder.hpp"
+#include "modlane/status.hpp"
+
+namespace modlane {
+namespace {
+
+using host::Id;
+using host::Kind;
+using host::make_step;
+using host::no_step;
+using host::Op;
+using host::Recorder;
+
+template <class T>
+constexpr Kind kind_of = Kind::word;
+template <>
+constexpr Kind kind_of<Residue> = Kind::residue;
+template <>
+constexpr Kind kind_of<Index> = Kind::index;
+template <>
+constexpr Kind kind_of<void> = Kind::none;
+
+struct Immediates {
+  std::int64_t k = 0;
+  std::uint32_t j = 0;
+};
+
+template <class T, class... Operands>
+T record_with(Op op, Immediates immediates, const Operands&... operands) {
+  Recorder& recorder = Recorder::current();
+  host::Step step = make_step(op, kind_of<T>, recorder[operands]...);
+  step.k = immediates.k;
+  step.j = immediates.j;
+  [[maybe_unused]] const Id id = recorder.add(step);
+  if constexpr (!std::is_void_v<T>) return recorder.make<T>(id);
+}
+
+template <class T, class... Operands>
+T record(Op op, const Operands&... operands) {
+  return record_with<T>(op, {}, operands...);
+}
+
+void require_range(std::int64_t value, std::int64_t low, std::int64_t high, const char* what) {
+  if (value < low || value > high) {
+    throw Error(std::string(what) + " must be from " + std::to_string(low) + " to " +
+                std::to_string(high) + ", not " + std::to_string(value));
+  }
+}
+
+// Up to 16, a few additions cost less than converting a constant and multiplying by it.
+std::optional<unsigned> small_constant(const Residue& a) {
+  const Recorder& recorder = Recorder::current();
+  const host::Step& step = recorder.step(recorder[a]);
+  if (step.op != Op::input) return {};
+  const host::Port& port = recorder.port(step.operands[0]);
+  if (!port.built_in || port.constant < 2 || port.constant > 16) return {};
+  return port.constant.get_ui();
+}
+
+Residue small_multiple(const Residue& a, unsigned times) {
+  Residue sum = a;
+  for (unsigned bit = std::bit_floor(times) / 2; bit != 0; bit /= 2) {
+    sum += sum;
+    if ((times & bit) != 0) sum += a;
+  }
+  return sum;
+}
+
+std::int64_t size_of(const Array& array) {
+  const Recorder& recorder = Recorder::current();
+  return recorder.step(recorder[array]).k;
+}
+
+}  // namespace
+
+Value::Value(const Value& other) { Recorder::assign(*this, other); }
+
+Value& Value::operator=(const Value& other) {
+  if (this != &other) Recorder::assign(*this, other);
+  return *this;
+}
+
+Index::Index(std::int64_t constant) : Index(record_with<Index>(Op::index_constant, {constant})) {}
+Index operator+(const Index& a, const Index& b) { return record<Index>(Op::index_add, a, b); }
+Index operator-(const Index& a, const Index& b) { return record<Index>(Op::index_sub, a, b); }
+Index operator*(const Index& a, const Index& b) { return record<Index>(Op::index_mul, a, b); }
+Index operator/(const Index& a, std::int64_t divisor) {
+  if (divisor <= 0) throw Error("an index can only be divided by a positive number");
+  return record_with<Index>(Op::index_div, {divisor}, a);
+}
+
+Mask::Mask(bool constant) : Mask(record_with<Mask>(Op::word_constant, {constant ? -1 : 0})) {}
+Mask operator&(const Mask& a, const Mask& b) { return record<Mask>(Op::word_and, a, b); }
+Mask operator|(const Mask& a, const Mask& b) { return record<Mask>(Op::word_or, a, b); }
+Mask operator^(const Mask& a, const Mask& b) { return record<Mask>(Op::word_xor, a, b); }
+Mask operator!(const Mask& a) { return a ^ Mask(true); }
+Mask declassify(const Mask& a) { return record<Mask>(Op::declassify, a); }
+
+Word::Word(std::uint32_t constant) : Word(record_with<Word>(Op::word_constant, {constant})) {}
+Word::Word(const Index& index) : Word(record<Word>(Op::word_from_index, index)) {}
+Word operator+(const Word& a, const Word& b) { return record<Word>(Op::word_add, a, b); }
+Word operator-(const Word& a, const Word& b) { return record<Word>(Op::word_sub, a, b); }
+Word operator&(const Word& a, const Word& b) { return record<Word>(Op::word_and, a, b); }
+Word operator|(const Word& a, const Word& b) { return record<Word>(Op::word_or, a, b); }
+Word operator^(const Word& a, const Word& b) { return record<Word>(Op::word_xor, a, b); }
+Word operator<<(const Word& a, unsigned count) {
+  require_range(count, 0, 31, "a shift");
+  return record_with<Word>(Op::word_left, {count}, a);
+}
+Word operator>>(const Word& a, unsigned count) {
+  require_range(count, 0, 31, "a shift");
+  return record_with<Word>(Op::word_right, {count}, a);
+}
+Mask operator==(const Word& a, const Word& b) { return record<Mask>(Op::word_equal, a, b); }
+Mask operator!=(const Word& a, const Word& b) { return !(a == b); }
+Mask operator<(const Word& a, const Word& b) { return record<Mask>(Op::word_less, a, b); }
+
+Residue::Residue(const Integer& constant) {
+  if (mpz_sizeinbase(constant.get_mpz_t(), 2) > max_operand_bits) {
+    throw Error("a constant is longer than " + std::to_string(max_operand_bits) + " bits");
+  }
+  Recorder& recorder = Recorder::current();
+  host::Step step = make_step(Op::constant, Kind::residue);
+  if (constant == 0 || constant == 1) {
+    step.k = constant.get_si();
+  } else {
+    const Id port = recorder.add_port(
+        {.kind = host::PortKind::residue, .built_in = true, .constant = constant});
+    step = make_step(Op::input, Kind::residue, port);
+  }
+  recorder.bind(*this, recorder.add(step));
+}
+Residue::Residue(const Word& word) : Residue(record<Residue>(Op::from_word, word)) {}
+
+Residue& Residue::operator+=(const Residue& other) { return *this = *this + other; }
+Residue& Residue::operator-=(const Residue& other) { return *this = *this - other; }
+Residue& Residue::operator*=(const Residue& other) { return *this = *this * other; }
+Residue& Residue::operator/=(const Residue& other) { return *this = *this / other; }
+
+Residue operator+(const Residue& a, const Residue& b) { return record<Residue>(Op::add, a, b); }
+Residue operator-(const Residue& a, const Residue& b) { return record<Residue>(Op::sub, a, b); }
+Residue operator-(const Residue& a) { return Residue(0) - a; }
+Residue operator*(const Residue& a, const Residue& b) {
+  if (const auto times = small_constant(b)) return small_multiple(a, *times);
+  if (const auto times = small_constant(a)) return small_multiple(b, *times);
+  const Recorder& recorder = Recorder::current();
+  return recorder[a] == recorder[b] ? sqr(a) : record<Residue>(Op::mul, a, b);
+}
+Residue sqr(const Residue& a) { return record<Residue>(Op::sqr, a); }
+
+Inverse try_inv(const Residue& a) {
+  const auto candidate = record<Residue>(Op::invert, a);
+  const Mask exists = candidate * a == 1;
+  return {select(exists, candidate, Residue(0)), exists, record<Residue>(Op::gcd, a)};
+}
+Residue inv(const Residue& a) { return inv_where(Mask(true), a); }
+Residue inv_where(const Mask& mask, const Residue& a) {
+  const Inverse inverse = try_inv(a);
+  record<void>(Op::fail, mask & !inverse.exists);
+  return select(mask, inverse.value, a);
+}
+Residue operator/(const Residue& a, const Residue& b) { return a * inv(b); }
+
+Mask operator==(const Residue& a, const Residue& b) { return record<Mask>(Op::equal, a, b); }
+Mask operator!=(const Residue& a, const Residue& b) { return !(a == b); }
+Mask operator<(const Residue& a, const Residue& b) { return record<Mask>(Op::less, a, b); }
+Word bits(const Residue& a, unsigned position, unsigned width) {
+  require_range(width, 0, 32, "a width");
+  return record_with<Word>(Op::bits, {position, width}, a);
+}
+
+Residue select(const Mask& mask, const Residue& if_set, const Residue& if_clear) {
+  return record<Residue>(Op::select, mask, if_set, if_clear);
+}
+Word select(const Mask& mask, const Word& if_set, const Word& if_clear) {
+  return record<Word>(Op::word_select, mask, if_set, if_clear);
+}
+void swap_if(const Mask& mask, Residue& a, Residue& b) {
+  const Residue first = select(mask, b, a);
+  b = select(mask, a, b);
+  a = first;
+}
+
+Index Scalar::length() const { return record<Index>(Op::length, *this); }
+Index Scalar::any_negative() const { return record<Index>(Op::any_negative, *this); }
+Mask Scalar::negative() const { return record<Mask>(Op::negative, *this); }
+Word Scalar::window(const Index& position, unsigned width) const {
+  require_range(width, 0, 32, "a width");
+  return record_with<Word>(Op::window, {0, width}, *this, position);
+}
+Mask Scalar::bit(const Index& position) const { return window(position, 1) == 1; }
+Scalar::Digit Scalar::signed_window(const Index& position, unsigned width) const {
+  require_range(width, 1, 31, "a signed window's width");
+  // The window plus the bit below it, less 2^width if its top bit is set.
+  const Word extended = window(position - 1, width + 1);
+  const Word rounded = (extended >> 1) + (extended & 1);
+  const Mask is_negative = (extended >> width) == 1;
+  return {select(is_negative, Word(1U << width) - rounded, rounded), is_negative};
+}
+
+Index Arguments::size() const { return record<Index>(Op::length, *this); }
+Index Arguments::operator[](const Index& position) const {
+  return record<Index>(Op::argument, *this, position);
+}
+
+Array::Array(std::size_t size) {
+  const auto entries = static_cast<std::int64_t>(size);
+  require_range(entries, 1, max_array_size, "an array's size");
+  Recorder& recorder = Recorder::current();
+  recorder.bind(
+      *this, recorder.add(make_step(Op::array, Kind::array, no_step, no_step, no_step, entries)));
+}
+void Array::store(const Index& position, const Residue& value) const {
+  record_with<void>(Op::array_store, {size_of(*this)}, *this, position, value);
+}
+Residue Array::load(const Index& position) const {
+  return record_with<Residue>(Op::array_load, {size_of(*this)}, *this, position);
+}
+Residue Array::lookup(const Word& position) const {
+  return record_with<Residue>(Op::lookup, {size_of(*this)}, *this, position);
+}
+Residue Array::gather_vartime(const Word& position) const {
+  return record_with<Residue>(Op::gather_vartime, {size_of(*this)}, *this, position);
+}
+
+void repeat(const Index& count, const std::function<void(Index)>& body) {
+  Recorder& recorder = Recorder::current();
+  recorder.loop(recorder[count], [&](Id round) {
+    body(recorder.make<Index>(round));
+    return no_step;
+  });
+}
+void repeat(const Index& count, const std::function<void()>& body) {
+  repeat(count, [&](const Index& /*round*/) { body(); });
+}
+void repeat_until_vartime(const Index& count, const std::function<Mask(Index)>& body) {
+  Recorder& recorder = Recorder::current();
+  recorder.loop(recorder[count],
+                [&](Id round) { return recorder[body(recorder.make<Index>(round))]; });
+}
+
+void emit_vartime(const Mask& mask, const Residue& value, const Word& tag) {
+  record<void>(Op::emit_vartime, mask, value, tag);
+}
+
+}  // namespace modlane

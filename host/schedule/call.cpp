@@ -1,0 +1,166 @@
+#include "host/schedule/call.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <string>
+
+namespace modlane::host {
+namespace {
+
+// The operands that are scalars. Throws Error unless each operand suits its parameter.
+std::vector<const Column*> match_parameters(const Call& call) {
+  std::vector<PortKind> kinds;
+  for (const Port& port : Access::compiler(call.formula).program().ports) {
+    if (!port.built_in) kinds.push_back(port.kind);
+  }
+  if (kinds.size() != call.operands.size()) {
+    throw Error("the formula takes " + std::to_string(kinds.size()) + " operands, not " +
+                std::to_string(call.operands.size()));
+  }
+  std::vector<const Column*> scalars;
+  for (std::size_t i = 0; i < kinds.size(); ++i) {
+    const Column& column = call.operands[i];
+    if (column.is_arguments != (kinds[i] == PortKind::arguments)) {
+      throw Error("operand " + std::to_string(i) +
+                  ": 32-bit numbers go to an Arguments parameter, which takes nothing else");
+    }
+    if (kinds[i] != PortKind::scalar) continue;
+    if (column.resident != nullptr) {
+      throw Error("operand " + std::to_string(i) + ": a batch cannot be a scalar; read() it first");
+    }
+    scalars.push_back(&column);
+  }
+  return scalars;
+}
+
+std::size_t count_items(const std::vector<Column>& operands, std::optional<std::size_t> count) {
+  for (const Column& column : operands) {
+    if (column.shared) continue;
+    if (count && *count != column.count) {
+      throw Error("operands have different lengths: " + std::to_string(*count) + " and " +
+                  std::to_string(column.count));
+    }
+    count = column.count;
+  }
+  return count.value_or(1);
+}
+
+// A tile runs as long as its longest scalar, and inverts if any is negative, so like goes with
+// like. Empty if the input order is as good.
+std::vector<std::size_t> order_by_scalars(std::vector<const Column*> scalars, std::size_t count) {
+  std::erase_if(scalars, [](const Column* column) { return column->uniform(); });
+  if (scalars.empty()) return {};
+  std::vector<std::size_t> cost(count);
+  for (const Column* column : scalars) {
+    for (std::size_t item = 0; item < count; ++item) {
+      const Number number = (*column)[item];
+      cost[item] += 2 * ((column->length(number) + 31) / 32) + (number.negative ? 1 : 0);
+    }
+  }
+  if (std::ranges::is_sorted(cost, std::greater{})) return {};
+  std::vector<std::size_t> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater{}, [&](std::size_t item) { return cost[item]; });
+  return order;
+}
+
+bool same_methods(const Engine& a, const Engine& b) {
+  return Access::forced_backend(a) == Access::forced_backend(b) &&
+         a.options().reduction == b.options().reduction &&
+         a.options().multiplier == b.options().multiplier;
+}
+
+void find_domain(Call& call, const std::vector<const Column*>& scalars) {
+  bool resident = call.domain != nullptr;
+  for (const Column& column : call.operands) {
+    if (column.resident == nullptr) continue;
+    if (!same_methods(call.engine, column.resident->engine)) {
+      throw Error("a batch comes from an engine with another back end, reduction or multiplier");
+    }
+    if (!resident) call.domain = column.resident->domain;
+    resident = true;
+  }
+
+  std::optional<std::size_t> count;
+  if (call.moduli != nullptr) {
+    const Column moduli(*call.moduli);
+    count = count_items(call.operands, moduli.shared ? count : moduli.count);
+    const bool reorder = !resident && !call.resident_outputs;
+    call.domain = std::make_shared<const Domain>(
+        call.engine, moduli, *count,
+        reorder ? order_by_scalars(scalars, *count) : std::vector<std::size_t>());
+  } else if (!resident) {
+    throw Error("the call has no modulus: give one, or a batch among the operands");
+  }
+  count_items(call.operands, call.domain->count);
+  for (const Column& column : call.operands) {
+    if (column.resident != nullptr && !column.resident->domain->matches(*call.domain)) {
+      throw Error("a batch has other moduli than the rest of the call");
+    }
+  }
+}
+
+// Each tile reads all its operands before it writes, so working in place is safe.
+void check_destination(const Call& call, std::size_t width) {
+  const auto [limbs, stride] = call.destination;
+  const std::size_t count = call.domain->count;
+  if (stride < width || limbs.size() / stride < count) {
+    throw Error("the destination needs " + std::to_string(count) + " numbers of at least " +
+                std::to_string(width) + " limbs");
+  }
+  for (const Column& column : call.operands) {
+    if (column.limbs == nullptr) continue;
+    const Limb* end = column.limbs + column.rows.start(column.count);
+    const bool overlaps = std::less{}(column.limbs, limbs.data() + count * stride) &&
+                          std::less<const Limb*>{}(limbs.data(), end);
+    const bool in_place = column.limbs == limbs.data() && !column.shared && column.uniform() &&
+                          column.rows.width == stride;
+    if (overlaps && !in_place) throw Error("the destination overlaps an operand in part");
+  }
+}
+
+Place find_room(const Call& call, Kind kind, Outcome& outcome) {
+  const Domain& domain = *call.domain;
+  outcome.residents.emplace_back();
+  if (kind == Kind::residue && call.resident_outputs) {
+    auto resident =
+        std::make_shared<Resident>(Resident{call.engine, call.domain, outcome.status, {}});
+    for (const Group& group : domain.groups) {
+      resident->groups.emplace_back(group.packs() * group.layout.lanes * group.layout.limbs);
+    }
+    outcome.residents.back() = resident;
+    return {.resident = resident.get()};
+  }
+  Rows rows{kind == Kind::word ? 1 : domain.width};
+  if (outcome.places.empty() && (call.destination.width != 0 || !call.destination.limbs.empty())) {
+    check_destination(call, rows.width);
+    return {call.destination.limbs.data(), {call.destination.width}};
+  }
+  if (kind == Kind::residue && !outcome.offsets.empty()) rows.offsets = outcome.offsets.data();
+  return {outcome.buffers.emplace_back(rows.start(domain.count)).data(), rows};
+}
+
+}  // namespace
+
+std::vector<Column> columns(const std::vector<Operand>& operands) {
+  return {operands.begin(), operands.end()};
+}
+
+std::shared_ptr<Outcome> prepare(Call& call) {
+  find_domain(call, match_parameters(call));
+  auto outcome = std::make_shared<Outcome>();
+  outcome->status = std::make_shared<std::vector<Status>>(call.domain->count);
+  outcome->offsets = call.domain->offsets;
+  for (const Kind kind : Access::compiler(call.formula).program().outputs) {
+    outcome->places.push_back(find_room(call, kind, *outcome));
+  }
+  return outcome;
+}
+
+Results finish(const Call& call, const std::shared_ptr<Outcome>& outcome) {
+  execute({*call.domain, call.recipe ? call.recipe : always(call.formula), call.operands,
+           outcome->places, *outcome->status, outcome->emitted, call.engine.threads()});
+  return Access::results(outcome);
+}
+
+}  // namespace modlane::host

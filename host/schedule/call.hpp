@@ -1,0 +1,33 @@
+// From the arguments of an engine call to a job: checks them, and finds room for the results.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "host/schedule/job.hpp"
+#include "host/schedule/outcome.hpp"
+
+namespace modlane::host {
+
+struct Call {
+  const Engine& engine;
+  Formula formula;
+  std::vector<Column> operands;
+  const Operand* moduli = nullptr;         // If null, those of the batches among the operands,
+  std::shared_ptr<const Domain> domain{};  // or these.
+  Destination destination{};
+  bool resident_outputs = false;
+  Recipe recipe{};  // If set, picks a better formula for each group.
+};
+
+std::vector<Column> columns(const std::vector<Operand>& operands);
+
+// Checks the call and sets its domain. The outcome has its places, but nothing in them.
+std::shared_ptr<Outcome> prepare(Call& call);
+
+// Runs a prepared call.
+Results finish(const Call& call, const std::shared_ptr<Outcome>& outcome);
+
+inline Results run(Call call) { return finish(call, prepare(call)); }
+
+}  // namespace modlane::host

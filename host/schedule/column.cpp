@@ -1,0 +1,44 @@
+#include "host/schedule/column.hpp"
+
+#include <variant>
+
+#include "host/schedule/outcome.hpp"
+
+namespace modlane::host {
+
+Column::Column(const Operand& operand) {
+  const Operand::Source& source = operand.source();
+  if (const auto* integer = std::get_if<const Integer*>(&source)) {
+    shared = true;
+    integers = *integer;
+  } else if (const auto* number = std::get_if<Operand::SharedLimbs>(&source)) {
+    shared = true;
+    limbs = number->limbs.data();
+    rows.width = number->limbs.size();
+  } else if (const auto* list = std::get_if<std::span<const Integer>>(&source)) {
+    integers = list->data();
+    count = list->size();
+  } else if (const auto* array = std::get_if<LimbArray>(&source)) {
+    if (array->width == 0 || array->limbs.size() % array->width != 0) {
+      throw Error("a limb array's size must be a multiple of its width, which must not be 0");
+    }
+    limbs = array->limbs.data();
+    rows.width = array->width;
+    count = array->limbs.size() / array->width;
+  } else if (const auto* results = std::get_if<const Results*>(&source)) {
+    const Place& place = Access::plain_place(**results);
+    limbs = place.limbs;
+    rows = place.rows;
+    count = (*results)->size();
+    status = Access::outcome(**results).status->data();
+  } else if (const auto* batch = std::get_if<const Batch*>(&source)) {
+    resident = &Access::resident(**batch);
+    count = (*batch)->size();
+    status = resident->status->data();
+  } else {
+    shared = is_arguments = true;
+    arguments = std::get<std::span<const std::uint32_t>>(source);
+  }
+}
+
+}  // namespace modlane::host

@@ -1,0 +1,98 @@
+// One view of every kind of operand, and one of every place that results go to.
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <span>
+
+#include "modlane/operand.hpp"
+#include "modlane/status.hpp"
+
+namespace modlane::host {
+
+struct Resident;
+
+static_assert(std::is_same_v<mp_limb_t, Limb>, "modlane needs a GMP with 64-bit limbs");
+
+struct Number {
+  const Limb* limbs = nullptr;
+  std::size_t size = 0;
+  bool negative = false;
+};
+
+// Which rows of the storage a view shows: a run from `first`, or those listed.
+struct Selection {
+  std::size_t first = 0;
+  const std::size_t* listed = nullptr;
+
+  std::size_t operator[](std::size_t i) const { return listed != nullptr ? listed[i] : first + i; }
+};
+
+// Numbers back to back: `width` limbs each, or from offsets[row] up to offsets[row + 1].
+struct Rows {
+  std::size_t width = 0;
+  const std::size_t* offsets = nullptr;
+
+  [[nodiscard]] std::size_t start(std::size_t row) const {
+    return offsets != nullptr ? offsets[row] : row * width;
+  }
+  [[nodiscard]] std::size_t size(std::size_t row) const {
+    return offsets != nullptr ? offsets[row + 1] - offsets[row] : width;
+  }
+};
+
+struct Column {
+  explicit Column(const Operand& operand);
+
+  [[nodiscard]] std::size_t row(std::size_t item) const { return shared ? 0 : selection[item]; }
+
+  [[nodiscard]] Number operator[](std::size_t item) const {
+    if (integers == nullptr) return {limbs + rows.start(row(item)), rows.size(row(item))};
+    mpz_srcptr value = integers[row(item)].get_mpz_t();
+    return {value->_mp_d, mpz_size(value), mpz_sgn(value) < 0};
+  }
+
+  // Declared: only an Integer's length comes from its value.
+  [[nodiscard]] std::size_t length(const Number& number) const {
+    if (integers == nullptr || number.size == 0) return 64 * number.size;
+    return 64 * number.size - std::countl_zero(number.limbs[number.size - 1]);
+  }
+
+  // True when no item needs to be looked at to know its length and sign.
+  [[nodiscard]] bool uniform() const {
+    return shared || (integers == nullptr && rows.offsets == nullptr);
+  }
+
+  bool shared = false;
+  std::size_t count = 1;
+  Selection selection;
+  const Integer* integers = nullptr;
+  const Limb* limbs = nullptr;
+  Rows rows;
+  const Status* status = nullptr;  // By row.
+  const Resident* resident = nullptr;
+  bool is_arguments = false;
+  std::span<const std::uint32_t> arguments;
+};
+
+inline bool too_large(const Number& number) { return 64 * number.size > max_operand_bits; }
+
+// A read-only GMP view of a public number.
+inline mpz_srcptr as_integer(mpz_ptr view, const Number& number) {
+  static const Limb zero = 0;
+  const auto size = static_cast<mp_size_t>(number.size);
+  return mpz_roinit_n(view, size == 0 ? &zero : number.limbs, number.negative ? -size : size);
+}
+
+struct Place {
+  Limb* limbs = nullptr;
+  Rows rows{};
+  Selection selection{};
+  Resident* resident = nullptr;
+
+  [[nodiscard]] std::span<Limb> operator[](std::size_t item) const {
+    return {limbs + rows.start(selection[item]), rows.size(selection[item])};
+  }
+};
+
+}  // namespace modlane::host

@@ -1,0 +1,48 @@
+// The moduli of a batch, sorted into groups that share a layout.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "host/schedule/buffer.hpp"
+#include "host/schedule/column.hpp"
+#include "modlane/engine.hpp"
+
+namespace modlane::host {
+
+struct Group {
+  const kernels::Backend* backend = nullptr;
+  kernels::Layout layout;
+  unsigned shortest = 0;  // Modulus, in bits.
+  unsigned longest = 0;
+  std::size_t count = 0;
+  std::vector<std::size_t> items;  // Empty when they are 0 to count - 1.
+  Buffer constants;
+  std::size_t constants_step = 0;  // 0 when all lanes have one modulus.
+
+  // Lanes past the end repeat the last item, so they behave like a real one.
+  [[nodiscard]] std::size_t item(std::size_t lane) const {
+    const std::size_t i = std::min(lane, count - 1);
+    return items.empty() ? i : items[i];
+  }
+  [[nodiscard]] std::size_t packs() const { return (count + layout.lanes - 1) / layout.lanes; }
+};
+
+struct Domain {
+  // Items are in `order` within each group, if it is not empty. Throws Error if a forced reduction
+  // does not fit a shared modulus; any other bad modulus fails its items, which join no group.
+  Domain(const Engine& engine, const Column& moduli, std::size_t size,
+         std::vector<std::size_t> order = {});
+
+  // Whether packed residues of one mean the same in the other.
+  [[nodiscard]] bool matches(const Domain& other) const;
+
+  std::size_t count;
+  std::optional<Integer> modulus;  // If every item has this good one.
+  std::vector<Group> groups;
+  std::vector<Status> status;        // Empty if there is a `modulus`.
+  std::size_t width = 1;             // Of the longest modulus, in 64-bit words.
+  std::vector<std::size_t> offsets;  // Of results, where moduli differ.
+};
+
+}  // namespace modlane::host

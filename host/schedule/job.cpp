@@ -1,0 +1,178 @@
+#include "host/schedule/job.hpp"
+
+#include <algorithm>
+
+#include "host/schedule/outcome.hpp"
+#include "host/schedule/parallel.hpp"
+#include "host/schedule/worker.hpp"
+
+namespace modlane::host {
+namespace {
+
+// A task should outlast waking a thread: about 20 microseconds of limb products.
+constexpr std::size_t min_task_cost = 400'000;
+
+struct Survey {
+  std::size_t longest = 0;
+  std::size_t mean = 0;
+  bool negative = false;
+};
+
+Survey survey(const Column& column, const Group& group) {
+  Survey result;
+  if (column.resident != nullptr || column.is_arguments) return result;
+  const std::size_t count = column.uniform() ? 1 : group.count;
+  std::size_t words = 0;
+  for (std::size_t lane = 0; lane < count; ++lane) {
+    const Number number = column[group.item(lane)];
+    if (too_large(number)) continue;
+    // Most numbers cannot be the longest, and their limbs need not be fetched.
+    if (64 * number.size > result.longest) {
+      result.longest = std::max(result.longest, column.length(number));
+    }
+    words += number.size;
+    result.negative = result.negative || number.negative;
+  }
+  result.mean = std::min(result.longest, 64 * words / count);
+  return result;
+}
+
+InputShape shape_of(const Survey& numbers, const Group& group, const Target& target) {
+  InputShape shape;
+  shape.wide = numbers.longest > std::size_t{target.limbs} * target.limb_bits;
+  shape.negative = numbers.negative;
+  // m >= 2^(shortest - 1).
+  const std::size_t excess =
+      std::max<std::size_t>(numbers.longest, group.shortest) - group.shortest;
+  if (excess < 8 && 2U << excess <= target.max_magnitude) shape.magnitude = 2U << excess;
+  return shape;
+}
+
+// In limb products per lane; anything with a loop or an inversion counts as long.
+std::size_t estimate_cost(const kernels::Code& code, std::size_t limbs) {
+  std::size_t cost = 50;
+  for (const kernels::Instruction& each : code.instructions) {
+    if (each.op == Op::loop || each.op == Op::invert || each.op == Op::gcd) return min_task_cost;
+    cost += each.op == Op::mul || each.op == Op::sqr ? 4 * limbs * limbs : 4 * limbs;
+  }
+  return cost;
+}
+
+Plan make_plan(const Job& job, std::size_t index) {
+  const Group& group = job.domain.groups[index];
+  const kernels::Layout& layout = group.layout;
+  std::vector<Survey> surveys;
+  surveys.reserve(job.operands.size());
+  for (const Column& operand : job.operands) surveys.push_back(survey(operand, group));
+
+  Plan plan{index, job.recipe(layout, surveys.empty() ? 0 : surveys.back().mean)};
+  const Compiler& compiler = Access::compiler(plan.formula);
+  Target target = target_for(layout, group.longest);
+  target.resident_outputs = std::ranges::any_of(
+      job.outputs, [](const Place& place) { return place.resident != nullptr; });
+  std::size_t operand = 0;
+  for (const Port& port : compiler.program().ports) {
+    if (!port.built_in) {
+      plan.ports.push_back(job.operands[operand]);
+    } else {
+      plan.ports.emplace_back(port.kind == PortKind::arguments ? Operand(port.arguments)
+                                                               : Operand(port.constant));
+    }
+    const Survey numbers = port.built_in ? survey(plan.ports.back(), group) : surveys[operand++];
+    plan.words.push_back((numbers.longest + 63) / 64);
+    InputShape shape{.resident = plan.ports.back().resident != nullptr};
+    if (port.kind == PortKind::residue && !shape.resident) shape = shape_of(numbers, group, target);
+    target.inputs.push_back(shape);
+  }
+  plan.code = compiler.code(target);
+
+  const std::size_t fair_share = (group.packs() + job.threads - 1) / job.threads;
+  const std::size_t pack_cost = estimate_cost(*plan.code, layout.limbs) * layout.lanes;
+  const std::size_t worthwhile = (min_task_cost + pack_cost - 1) / pack_cost;
+  plan.tile_packs = std::min({group.backend->best_packs(layout, *plan.code), group.packs(),
+                              std::max(fair_share, worthwhile)});
+  plan.task_packs = (worthwhile + plan.tile_packs - 1) / plan.tile_packs * plan.tile_packs;
+  return plan;
+}
+
+// An item keeps the first cause found: its modulus, then its operands in order.
+void inherit_failures(const Job& job) {
+  std::ranges::copy(job.domain.status, job.status.begin());
+  for (const Column& column : job.operands) {
+    if (column.status == nullptr && column.uniform() && !too_large(column[0])) continue;
+    for (std::size_t item = 0; item < job.status.size(); ++item) {
+      Status& status = job.status[item];
+      if (status == Status::ok && column.status != nullptr)
+        status = column.status[column.row(item)];
+      if (status == Status::ok && too_large(column[item])) status = Status::operand_too_large;
+    }
+  }
+}
+
+void clear_ungrouped_items(const Job& job) {
+  for (std::size_t item = 0; item < job.domain.status.size(); ++item) {
+    if (job.domain.status[item] == Status::ok) continue;
+    for (const Place& place : job.outputs) {
+      if (place.resident == nullptr) std::ranges::fill(place[item], 0);
+    }
+  }
+}
+
+struct Task {
+  const Plan* plan;
+  std::size_t first_pack;
+};
+
+}  // namespace
+
+Target target_for(const kernels::Layout& layout, unsigned modulus_bits) {
+  const unsigned spare = layout.limbs * layout.limb_bits - modulus_bits;
+  Target target;
+  target.limbs = layout.limbs;
+  target.limb_bits = layout.limb_bits;
+  target.barrett = layout.reducer == kernels::Reducer::barrett;
+  target.max_magnitude_product = 1U << std::min(spare, 12U);
+  target.max_magnitude = std::min(layout.max_magnitude, target.max_magnitude_product);
+  target.max_spread = layout.max_spread;
+  target.max_spread_product = layout.max_spread_product;
+  target.slot_budget = layout.slot_budget;
+  target.checked = layout.checked;
+  return target;
+}
+
+void execute(const Job& job) {
+  if (job.domain.count == 0) return;
+  inherit_failures(job);
+
+  std::vector<Plan> plans;
+  plans.reserve(job.domain.groups.size());
+  for (std::size_t i = 0; i < job.domain.groups.size(); ++i) plans.push_back(make_plan(job, i));
+  // Widest first, so that the threads finish together on small tasks.
+  std::ranges::sort(plans, std::greater{},
+                    [&](const Plan& plan) { return job.domain.groups[plan.group].longest; });
+  std::vector<Task> tasks;
+  for (const Plan& plan : plans) {
+    const std::size_t packs = job.domain.groups[plan.group].packs();
+    for (std::size_t pack = 0; pack < packs; pack += plan.task_packs)
+      tasks.push_back({&plan, pack});
+  }
+
+  std::vector<std::vector<Emitted>> emitted(tasks.size());
+  share_tasks(tasks.size(), job.threads, [&](TaskQueue& queue) {
+    std::optional<Worker> worker;
+    while (const auto index = queue.take()) {
+      const Task& task = tasks[*index];
+      if (!worker || &worker->plan() != task.plan) worker.emplace(job, *task.plan);
+      worker->run(task.first_pack, emitted[*index]);
+    }
+  });
+  clear_ungrouped_items(job);
+
+  for (std::vector<Emitted>& part : emitted)
+    std::ranges::move(part, std::back_inserter(job.emitted));
+  std::erase_if(job.emitted,
+                [&](const Emitted& each) { return job.status[each.item] != Status::ok; });
+  std::ranges::stable_sort(job.emitted, {}, &Emitted::item);
+}
+
+}  // namespace modlane::host

@@ -1,0 +1,48 @@
+// A program, bound to its operands and to the places of its results.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "host/program/compiler.hpp"
+#include "host/schedule/domain.hpp"
+
+namespace modlane::host {
+
+// Picks the formula for a group, from its layout and the mean length of its last operand. All that
+// it may pick have the same parameters and outputs.
+using Recipe = std::function<Formula(const kernels::Layout& layout, std::size_t operand_bits)>;
+
+inline Recipe always(const Formula& formula) {
+  return [formula](const kernels::Layout& /*layout*/, std::size_t /*bits*/) { return formula; };
+}
+
+struct Job {
+  const Domain& domain;
+  Recipe recipe;
+  std::span<const Column> operands;
+  std::span<const Place> outputs;
+  std::span<Status> status;  // Starts as Status::ok.
+  std::vector<Emitted>& emitted;
+  unsigned threads;
+};
+
+// How one group runs.
+struct Plan {
+  std::size_t group = 0;
+  Formula formula;
+  std::shared_ptr<const kernels::Code> code{};
+  std::vector<Column> ports{};
+  std::vector<std::size_t> words{};  // The most that each port needs for a number.
+  std::size_t tile_packs = 0;
+  std::size_t task_packs = 0;
+};
+
+// What code for a group depends on, but for its inputs.
+Target target_for(const kernels::Layout& layout, unsigned modulus_bits);
+
+void execute(const Job& job);
+
+}  // namespace modlane::host

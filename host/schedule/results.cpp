@@ -1,0 +1,94 @@
+#include "modlane/results.hpp"
+
+#include <algorithm>
+#include <string>
+
+#include "host/schedule/outcome.hpp"
+
+namespace modlane {
+namespace {
+
+void require_below(std::size_t index, std::size_t count, const std::string& what) {
+  if (index >= count) {
+    throw Error("there is no " + what + " " + std::to_string(index) + " among " +
+                std::to_string(count));
+  }
+}
+
+}  // namespace
+
+std::string_view describe(Status status) {
+  switch (status) {
+    case Status::ok:
+      return "ok";
+    case Status::no_inverse:
+      return "no inverse";
+    case Status::modulus_not_positive:
+      return "the modulus is not positive";
+    case Status::modulus_too_large:
+      return "the modulus is longer than 8192 bits";
+    case Status::operand_too_large:
+      return "an operand is longer than 65536 bits";
+    case Status::reduction_does_not_fit:
+      return "the forced reduction does not fit the modulus";
+  }
+  return "unknown status";
+}
+
+const host::Place& host::Access::plain_place(const Results& results) {
+  const Outcome& outcome = *results.outcome_;
+  if (outcome.places.empty()) throw Error("the formula has no outputs");
+  const Place& place = outcome.places[results.output_];
+  if (place.resident != nullptr) throw Error("this output is resident: take it with batch()");
+  return place;
+}
+
+Results::Results(std::shared_ptr<const host::Outcome> outcome, std::size_t output)
+    : outcome_(std::move(outcome)), output_(output) {}
+
+std::size_t Results::size() const { return outcome_->status->size(); }
+
+bool Results::ok() const {
+  return std::ranges::all_of(*outcome_->status, [](Status each) { return each == Status::ok; });
+}
+
+Status Results::status(std::size_t item) const {
+  if (item >= size()) require_below(item, size(), "item");
+  return (*outcome_->status)[item];
+}
+
+std::span<const Limb> Results::limbs(std::size_t item) const {
+  if (item >= size()) require_below(item, size(), "item");
+  return host::Access::plain_place(*this)[item];
+}
+
+Integer Results::operator[](std::size_t item) const {
+  if (status(item) != Status::ok) {
+    throw Error("item " + std::to_string(item) + ": " + std::string(describe(status(item))));
+  }
+  const std::span<const Limb> number = limbs(item);
+  mpz_t view;
+  return Integer(host::as_integer(view, {number.data(), number.size()}));
+}
+
+std::vector<Integer> Results::values() const {
+  std::vector<Integer> all;
+  all.reserve(size());
+  for (std::size_t item = 0; item < size(); ++item) all.push_back((*this)[item]);
+  return all;
+}
+
+Results Results::output(std::size_t index) const {
+  require_below(index, outcome_->places.size(), "output");
+  return {outcome_, index};
+}
+
+Batch Results::batch(std::size_t index) const {
+  require_below(index, outcome_->places.size(), "output");
+  if (!outcome_->residents[index]) throw Error("only Engine::apply leaves residues resident");
+  return host::Access::batch(outcome_->residents[index]);
+}
+
+const std::vector<Emitted>& Results::emitted() const { return outcome_->emitted; }
+
+}  // namespace modlane

@@ -1,0 +1,177 @@
+#include "host/schedule/worker.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "host/schedule/outcome.hpp"
+
+namespace modlane::host {
+namespace {
+
+// Kernels keep their numbers in the workspace, but registers that they spill land on the stack.
+[[gnu::noinline]] void wipe_stack() {
+  std::array<char, 16384> frames;
+  explicit_bzero(frames.data(), frames.size());
+}
+
+Number usable(const Number& number) { return too_large(number) ? Number{} : number; }
+
+}  // namespace
+
+Worker::Worker(const Job& job, const Plan& plan)
+    : job_(job),
+      plan_(plan),
+      group_(job.domain.groups[plan.group]),
+      lanes_(group_.layout.lanes),
+      staged_(plan.ports.size()),
+      inputs_(plan.ports.size()),
+      outputs_(job.outputs.size()),
+      items_(plan.tile_packs * lanes_) {
+  const std::size_t tile_lanes = items_.size();
+  std::size_t size = group_.backend->workspace_limbs(group_.layout, *plan.code, plan.tile_packs);
+  const auto reserve = [&](std::size_t limbs) { return std::exchange(size, size + limbs); };
+  const std::size_t failed = reserve(tile_lanes);
+  std::vector<std::size_t> starts;
+  for (std::size_t port = 0; port < plan.ports.size(); ++port) {
+    starts.push_back(
+        reserve((1 + plan.words[port]) * (plan.ports[port].shared ? lanes_ : tile_lanes)));
+  }
+  const std::vector<Kind>& kinds = Access::compiler(plan.formula).program().outputs;
+  for (std::size_t i = 0; i < outputs_.size(); ++i) {
+    outputs_[i].step = kinds[i] == Kind::word ? 1 : (group_.longest + 63) / 64;
+    starts.push_back(reserve(outputs_[i].step * tile_lanes));
+  }
+
+  memory_ = Buffer(size);
+  for (std::size_t i = 0; i < outputs_.size(); ++i) {
+    outputs_[i].data = memory_.data() + starts[plan.ports.size() + i];
+  }
+  for (std::size_t port = 0; port < plan.ports.size(); ++port) {
+    const Column& column = plan.ports[port];
+    staged_[port] = memory_.data() + starts[port];
+    if (column.is_arguments) {
+      inputs_[port] = {.length = std::ssize(column.arguments),
+                       .arguments = column.arguments.data()};
+    } else if (column.shared) {
+      pack(port, 1);
+      inputs_[port].step = 0;
+    }
+  }
+  tile_ = {.modulus_bits = group_.longest,
+           .constants_step = group_.constants_step,
+           .inputs = inputs_.data(),
+           .outputs = outputs_.data(),
+           .failed = memory_.data() + failed,
+           .sink = this,
+           .workspace = memory_.data()};
+}
+
+Worker::~Worker() { wipe_stack(); }
+
+void Worker::run(std::size_t first_pack, std::vector<Emitted>& emitted) {
+  emitted_ = &emitted;
+  const std::size_t end = std::min(first_pack + plan_.task_packs, group_.packs());
+  for (std::size_t pack = first_pack; pack < end; pack += plan_.tile_packs) {
+    run_tile(pack, std::min(plan_.tile_packs, end - pack));
+  }
+}
+
+void Worker::run_tile(std::size_t first_pack, std::size_t packs) {
+  const std::size_t first_lane = first_pack * lanes_;
+  const std::size_t tile_lanes = packs * lanes_;
+  real_lanes_ = std::min(tile_lanes, group_.count - first_lane);
+  for (std::size_t lane = 0; lane < tile_lanes; ++lane)
+    items_[lane] = group_.item(first_lane + lane);
+
+  const std::size_t limbs = group_.layout.limbs;
+  const auto residues = [&](const Resident& resident) {
+    return resident.groups[plan_.group].data() + first_lane * limbs;
+  };
+  for (std::size_t port = 0; port < inputs_.size(); ++port) {
+    const Column& column = plan_.ports[port];
+    if (column.resident != nullptr) {
+      inputs_[port] = {.data = residues(*column.resident), .step = limbs};
+    } else if (!column.shared) {
+      pack(port, packs);
+    }
+  }
+  for (std::size_t i = 0; i < outputs_.size(); ++i) {
+    if (const Resident* resident = job_.outputs[i].resident)
+      outputs_[i] = {residues(*resident), limbs};
+  }
+  tile_.packs = packs;
+  tile_.constants = group_.constants.data() + first_lane * group_.constants_step;
+  std::fill_n(tile_.failed, tile_lanes, 0);
+
+  const kernels::Fault fault = group_.backend->run(group_.layout, *plan_.code, tile_);
+  if (fault == kernels::Fault::index_out_of_range) {
+    throw Error("the formula used an index outside an array or its arguments");
+  }
+  if (fault != kernels::Fault::none) throw Error("internal error: a value passed its bound");
+
+  for (std::size_t lane = 0; lane < real_lanes_; ++lane) {
+    if (tile_.failed[lane] == 0) continue;
+    Status& status = job_.status[items_[lane]];
+    if (status == Status::ok) status = Status::no_inverse;
+  }
+  for (std::size_t i = 0; i < outputs_.size(); ++i) {
+    if (job_.outputs[i].resident == nullptr) unpack(i);
+  }
+}
+
+// Transposes the tile's numbers, padded to its longest, so that kernels can change their radix.
+void Worker::pack(std::size_t port, std::size_t packs) {
+  const Column& column = plan_.ports[port];
+  const std::size_t lanes = lanes_;
+  std::size_t length = 0;
+  for (std::size_t lane = 0; lane < (column.uniform() ? 1 : packs * lanes); ++lane) {
+    length = std::max(length, column.length(usable(column[items_[lane]])));
+  }
+  const std::size_t words = (length + 63) / 64;
+
+  bool any_negative = false;
+  const std::size_t* item = items_.data();
+  for (std::size_t pack = 0; pack < packs; ++pack) {
+    Limb* first = staged_[port] + pack * (1 + words) * lanes;
+    for (Limb* lane = first; lane != first + lanes; ++lane, ++item) {
+      const Number number = usable(column[*item]);
+      any_negative = any_negative || number.negative;
+      lane[0] = number.negative ? ~Limb{0} : 0;
+      for (std::size_t i = 0; i < words; ++i) {
+        lane[(1 + i) * lanes] = i < number.size ? number.limbs[i] : 0;
+      }
+    }
+  }
+  inputs_[port] = {staged_[port], 1 + words, static_cast<unsigned>(words),
+                   static_cast<std::int64_t>(length), any_negative};
+}
+
+void Worker::unpack(std::size_t output) {
+  const Place place = job_.outputs[output];
+  const std::size_t lanes = lanes_;
+  const std::size_t words = outputs_[output].step;
+  const Limb* pack = outputs_[output].data;
+  for (std::size_t first = 0; first < real_lanes_; first += lanes, pack += words * lanes) {
+    const std::size_t count = std::min(lanes, real_lanes_ - first);
+    for (std::size_t lane = 0; lane < count; ++lane) {
+      const std::size_t item = items_[first + lane];
+      const std::span<Limb> number = place[item];
+      const std::size_t known = job_.status[item] == Status::ok ? words : 0;
+      for (std::size_t i = 0; i < number.size(); ++i) {
+        number[i] = i < known ? pack[i * lanes + lane] : 0;
+      }
+    }
+  }
+}
+
+void Worker::emit(std::size_t lane, std::uint32_t tag, const Limb* words, unsigned count) {
+  if (lane >= real_lanes_) return;
+  Integer value;
+  Limb* limbs = mpz_limbs_write(value.get_mpz_t(), count);
+  for (std::size_t i = 0; i < count; ++i) limbs[i] = words[i * lanes_];
+  mpz_limbs_finish(value.get_mpz_t(), count);
+  emitted_->push_back({items_[lane], tag, std::move(value)});
+}
+
+}  // namespace modlane::host

@@ -1,0 +1,41 @@
+// One thread's share of a group: it packs each tile's operands, runs the code and unpacks.
+#pragma once
+
+#include <vector>
+
+#include "host/schedule/job.hpp"
+
+namespace modlane::host {
+
+class Worker final : kernels::EmitSink {
+ public:
+  Worker(const Job& job, const Plan& plan);
+  ~Worker();
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+
+  [[nodiscard]] const Plan& plan() const { return plan_; }
+  // Runs the task that starts at this pack.
+  void run(std::size_t first_pack, std::vector<Emitted>& emitted);
+
+ private:
+  void run_tile(std::size_t first_pack, std::size_t packs);
+  void pack(std::size_t port, std::size_t packs);
+  void unpack(std::size_t output);
+  void emit(std::size_t lane, std::uint32_t tag, const Limb* words, unsigned count) override;
+
+  const Job& job_;
+  const Plan& plan_;
+  const Group& group_;
+  std::size_t lanes_;
+  Buffer memory_;
+  std::vector<Limb*> staged_;  // By port.
+  std::vector<kernels::Input> inputs_;
+  std::vector<kernels::Output> outputs_;
+  kernels::Tile tile_;
+  std::vector<std::size_t> items_;  // Of the tile's lanes.
+  std::size_t real_lanes_ = 0;      // The rest pad the tile.
+  std::vector<Emitted>* emitted_ = nullptr;
+};
+
+}  // namespace modlane::host
