@@ -1,0 +1,253 @@
+// Measures each speed target beside its peer, checks that the results agree, and prints a Markdown
+// table. `modlane_targets TEXT` runs only the rows whose name holds TEXT.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <exception>
+#include <optional>
+#include <string>
+
+#include "bench/ceiling.hpp"
+#include "bench/peers.hpp"
+
+namespace modlane::bench {
+namespace {
+
+constexpr int chain_length = 1000;
+constexpr const char* ifma = "avx512ifma";
+
+Engine engine_on(const std::string& backend, Reduction reduction = Reduction::automatic) {
+  return Engine({.backend = backend, .threads = 1, .reduction = reduction});
+}
+
+// a b^chain_length on resident batches, a product at a time.
+class Chain {
+ public:
+  Chain(Engine engine, const Integer& m, const Numbers& a, const Numbers& b)
+      : engine_(std::move(engine)), a_(engine_.load(a, m)), b_(engine_.load(b, m)), result_(a_) {}
+
+  Contender contender() {
+    static const Formula formula([](Residue x, const Residue& y) {
+      repeat(chain_length, [&] { x *= y; });
+      return x;
+    });
+    return {static_cast<double>(a_.size()) * chain_length,
+            [this] { result_ = engine_.apply(formula, {a_, b_}).batch(); }};
+  }
+  [[nodiscard]] Numbers result() const { return result_.read().values(); }
+
+ private:
+  Engine engine_;
+  Batch a_, b_, result_;
+};
+
+struct Factors {
+  explicit Factors(Integer modulus, std::size_t count = 384)
+      : m(std::move(modulus)), a(random_below(m, count)), b(random_below(m, count)) {}
+
+  [[nodiscard]] Numbers chained() const {
+    Numbers expected(a.size());
+    for (std::size_t i = 0; i < a.size(); ++i) {
+      mpz_powm_ui(expected[i].get_mpz_t(), b[i].get_mpz_t(), chain_length, m.get_mpz_t());
+      expected[i] = expected[i] * a[i] % m;
+    }
+    return expected;
+  }
+
+  Integer m;
+  Numbers a, b;
+};
+
+Comparison chain_against_ceiling(std::size_t bits) {
+  const Factors in(random_odd(bits), bits > 1024 ? 16 : 384);
+  const Engine engine = engine_on(ifma);
+  Chain chain(engine, in.m, in.a, in.b);
+  const Comparison result =
+      compare(chain.contender(), ifma_ceiling(engine.method(Modulus(in.m)).limbs));
+  require_equal(chain.result(), in.chained());
+  return result;
+}
+
+Comparison chain_against_openssl() {
+  const Factors in(random_odd(256));
+  Chain chain(engine_on(ifma), in.m, in.a, in.b);
+  Numbers theirs(in.a.size());
+  const Comparison result =
+      compare(chain.contender(), openssl_chain(theirs, in.a, in.b, in.m, chain_length));
+  require_equal(chain.result(), theirs);
+  return result;
+}
+
+Comparison special_against_generic(const std::string& backend, const char* prime) {
+  const Factors in(Modulus(prime).value());
+  Chain special(engine_on(backend, Reduction::solinas), in.m, in.a, in.b);
+  Chain generic(engine_on(backend, Reduction::montgomery), in.m, in.a, in.b);
+  const Comparison result = compare(special.contender(), generic.contender());
+  require_equal(special.result(), in.chained());
+  require_equal(special.result(), generic.result());
+  return result;
+}
+
+Comparison mul_against_gmp() {
+  const Factors in(random_odd(256), 100'000);
+  const Engine engine = engine_on(ifma);
+  const Plain a(in.a, in.m);
+  const Plain b(in.b, in.m);
+  Plain ours = a;
+  Plain theirs = b;
+  const Comparison result =
+      compare({static_cast<double>(in.a.size()),
+               [&] { engine.mul(a.array(), b.array(), in.m, ours.destination()); }},
+              gmp_mul(theirs, a, b, in.m));
+  if (ours.limbs != theirs.limbs) throw std::runtime_error("the products differ from GMP's");
+  return result;
+}
+
+// An exponent per item, as long as the modulus.
+struct Powers {
+  Powers(Integer modulus, std::size_t count) : m(std::move(modulus)), a(random_below(m, count)) {
+    while (e.size() < count) e.push_back(random_bits(mpz_sizeinbase(m.get_mpz_t(), 2)));
+  }
+
+  Contender on(const Engine& engine, std::optional<Results>& out) const {
+    return {static_cast<double>(a.size()), [=, this, &out] { out = engine.pow(a, e, m); }};
+  }
+
+  Integer m;
+  Numbers a, e;
+};
+
+Comparison pow_against_gmp(const std::string& backend, const Integer& m, std::size_t count) {
+  const Powers in(m, count);
+  std::optional<Results> ours;
+  Numbers theirs(count);
+  const Comparison result =
+      compare(in.on(engine_on(backend), ours), gmp_pow(theirs, in.a, in.e, in.m));
+  require_equal(ours.value().values(), theirs);
+  return result;
+}
+
+Comparison two_threads_against_one() {
+  const Powers in(random_odd(1024), 2048);
+  std::optional<Results> two;
+  std::optional<Results> one;
+  const Comparison result =
+      compare(in.on(Engine({.threads = 2}), two), in.on(Engine({.threads = 1}), one));
+  require_equal(two.value().values(), one.value().values());
+  return result;
+}
+
+Comparison inv_against_gmp() {
+  Integer prime;
+  mpz_nextprime(prime.get_mpz_t(), random_bits(256).get_mpz_t());
+  const Numbers a = random_below(prime, 20'000);
+  const Engine engine = engine_on(ifma);
+  std::optional<Results> ours;
+  Numbers theirs(a.size());
+  const Comparison result =
+      compare({static_cast<double>(a.size()), [&] { ours = engine.inv(a, prime); }},
+              gmp_inv(theirs, a, prime));
+  require_equal(ours.value().values(), theirs);
+  return result;
+}
+
+struct Row {
+  std::string work;
+  std::string peer;
+  std::string needs;  // A back end.
+  double must;        // 0 where there is no target.
+  std::function<Comparison()> measure;
+};
+
+std::vector<Row> rows() {
+  std::vector<Row> all;
+  for (const std::size_t bits : {256, 384, 512, 1024, 2048, 4096, 8192}) {
+    all.push_back({fmt::format("Resident multiply, {} bits", bits), "Ceiling", ifma,
+                   bits <= 1024 ? 0.8 : 0, [=] { return chain_against_ceiling(bits); }});
+  }
+  all.push_back({"Resident multiply, 256 bits", "OpenSSL", ifma, 12, chain_against_openssl});
+  all.push_back({"`mul` from and to arrays, 256 bits", "GMP", ifma, 4, mul_against_gmp});
+
+  struct PowTarget {
+    const char* backend;
+    std::array<double, 4> musts;
+  };
+  for (const PowTarget target :
+       {PowTarget{ifma, {8, 7, 6, 5.5}}, PowTarget{"avx2", {1.8, 1.8, 1.4, 1.4}},
+        PowTarget{"portable", {}}}) {
+    for (std::size_t i = 0; i < target.musts.size(); ++i) {
+      const std::size_t bits = std::size_t{256} << i;
+      all.push_back({fmt::format("`pow`, {} bits, {}", bits, target.backend), "GMP", target.backend,
+                     target.musts[i], [=] {
+                       return pow_against_gmp(target.backend, random_odd(bits), 2048 >> 2 * i);
+                     }});
+    }
+  }
+  all.push_back({"`inv`, shared modulus, 256 bits", "GMP", ifma, 30, inv_against_gmp});
+  all.push_back({"`pow`, even modulus, 1024 bits", "GMP", ifma, 2,
+                 [] { return pow_against_gmp(ifma, 2 * random_odd(1023), 128); }});
+  all.push_back({"A batch of one `pow`, 2048 bits", "GMP", ifma, 0.5,
+                 [] { return pow_against_gmp("auto", random_odd(2048), 1); }});
+  all.push_back(
+      {"Two threads, `pow`, 1024 bits", "One thread", "portable", 1.85, two_threads_against_one});
+
+  const std::array<std::pair<const char*, double>, 6> primes{{{"p192", 1.4},
+                                                              {"p224", 1.4},
+                                                              {"p25519", 1.4},
+                                                              {"p256", 1.15},
+                                                              {"p384", 1.4},
+                                                              {"p521", 1.8}}};
+  for (const std::string backend : {ifma, "avx2", "portable"}) {
+    for (const auto& prime : primes) {
+      all.push_back({fmt::format("Special reduction, {}, {}", prime.first, backend), "Montgomery",
+                     backend, backend == ifma ? prime.second : 0,
+                     [=] { return special_against_generic(backend, prime.first); }});
+    }
+  }
+  return all;
+}
+
+std::string duration(double ns) {
+  return ns < 1000 ? fmt::format("{:.3g} ns", ns) : fmt::format("{:.4g} µs", ns / 1000);
+}
+
+bool usable(const std::string& backend) {
+  return std::ranges::any_of(
+      backends(), [&](const BackendInfo& each) { return each.name == backend && each.usable; });
+}
+
+// True if every target that was measured is met.
+bool report(const std::string& filter) {
+  bool all_met = true;
+  fmt::print("| Work | modlane | Peer | Its time | Ratio (quartiles) | Must |\n");
+  fmt::print("|---|--:|---|--:|--:|--:|\n");
+  for (const Row& row : rows()) {
+    if (row.work.find(filter) == std::string::npos) continue;
+    if (!usable(row.needs)) {
+      fmt::print("| {} | skipped: needs {} | {} | | | |\n", row.work, row.needs, row.peer);
+      continue;
+    }
+    const Comparison result = row.measure();
+    const bool met = result.ratio >= row.must;
+    all_met = all_met && met;
+    fmt::print("| {} | {} | {} | {} | {:.2f} ({:.2f}-{:.2f}) | {}{} |\n", row.work,
+               duration(result.ours_ns), row.peer, duration(result.peer_ns), result.ratio,
+               result.low, result.high, row.must == 0 ? "" : fmt::format("{}", row.must),
+               met ? "" : " MISSED");
+  }
+  return all_met;
+}
+
+}  // namespace
+}  // namespace modlane::bench
+
+int main(int argc, char** argv) {
+  try {
+    return modlane::bench::report(argc > 1 ? argv[1] : "") ? 0 : 1;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 2;
+  }
+}
