@@ -10,9 +10,9 @@ namespace {
 
 /// In a buffer of exactly the promised size, so that sanitizers see an overrun.
 std::string written(const Integer& value, std::size_t padding, bool hex) {
-  const mp_limb_t* first = mpz_limbs_read(value.get_mpz_t());
-  std::vector<Limb> limbs(first, first + mpz_size(value.get_mpz_t()));
-  limbs.resize(limbs.size() + padding);
+  const std::size_t size = mpz_size(value.get_mpz_t());
+  std::vector<Limb> limbs(size + padding);
+  std::copy_n(mpz_limbs_read(value.get_mpz_t()), size, limbs.begin());
   std::vector<char> text(max_text_size(limbs.size()));
   return {text.data(), (hex ? write_hex : write_decimal)(limbs, text.data())};
 }

@@ -1,0 +1,166 @@
+#include "arguments.hpp"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <array>
+#include <sstream>
+
+#include "modlane/text.hpp"
+#include "output.hpp"
+
+namespace modlane::cli {
+namespace {
+
+struct Command {
+  const char* name;
+  Exit (*run)(const Request&);
+  const char* summary;
+  const char* columns;  // Null if it reads no items.
+  const char* example;
+};
+
+constexpr std::array<Command, 10> commands{{
+    {"info", run_info, "List the back ends, and the method chosen for a modulus", nullptr,
+     "modlane info -m p256"},
+    {"add", run_add, "Compute a + b mod m", "a b", "echo '5 4' | modlane add -m 7    # 2"},
+    {"sub", run_sub, "Compute a - b mod m", "a b", "echo '4 5' | modlane sub -m 7    # 6"},
+    {"mul", run_mul, "Compute a * b mod m", "a b", "echo '5 4' | modlane mul -m p256    # 20"},
+    {"sqr", run_sqr, "Compute a^2 mod m", "a", "echo '5 7' | modlane sqr    # 4"},
+    {"inv", run_inv, "Compute 1/a mod m", "a", "echo 7 | modlane inv -m 100    # 43"},
+    {"reduce", run_reduce, "Compute a mod m", "a",
+     "echo -1 | modlane reduce -m '2^16' --hex    # 0xffff"},
+    {"pow", run_pow, "Compute a^e mod m", "a, then e if there is no -e",
+     "echo 2 | modlane pow -m '2^255-19' -e 10    # 1024"},
+    {"eval", run_eval, "Compute a formula mod m", "the variables in alphabetical order",
+     "echo '2 3 4' | modlane eval '(a*b + c^2) / 2' -m 101    # 11"},
+    {"bench", run_bench, "Measure throughput beside GMP's, and check the results", nullptr,
+     "modlane bench --threads 1"},
+}};
+
+/// Adds an option with one value, whose errors name it.
+template <class Use>
+void add_value(CLI::App& app, const std::string& names, const std::string& type,
+               const std::string& help, Use use) {
+  const auto callback = [flag = names.substr(0, names.find(',')), use](const std::string& text) {
+    try {
+      use(text);
+    } catch (const Error& error) {
+      throw Error(fmt::format("{}: {}", flag, error.what()));
+    }
+  };
+  app.add_option_function<std::string>(names, callback, help)->type_name(type);
+}
+
+template <class Choice>
+void add_choice(CLI::App& app, const std::string& flag, Choice& target,
+                const std::vector<Choice>& choices) {
+  std::string names;
+  for (const Choice each : choices) {
+    names += fmt::format("{}{}", names.empty() ? "" : ", ", name(each));
+  }
+  add_value(app, flag, "NAME", "One of " + names, [=, &target](const std::string& text) {
+    const auto found = std::ranges::find(choices, text, [](Choice each) { return name(each); });
+    if (found == choices.end()) {
+      throw Error(fmt::format("'{}' is not available; choose from {}", printable(text), names));
+    }
+    target = *found;
+  });
+}
+
+void add_modulus_options(CLI::App& app, Request& request) {
+  add_value(app, "-m,--modulus", "M", "A number, an expression such as 2^255-19, or a name: p256",
+            [&](const std::string& text) { request.modulus.emplace(text); });
+  add_choice(app, "--reduction", request.engine.reduction,
+             {Reduction::automatic, Reduction::montgomery, Reduction::barrett, Reduction::solinas});
+  add_choice(app, "--multiplier", request.engine.multiplier,
+             {Multiplier::automatic, Multiplier::schoolbook, Multiplier::karatsuba});
+}
+
+void add_command(CLI::App& parent, const Command& command, Request& request) {
+  CLI::App& app = *parent.add_subcommand(command.name, command.summary);
+  app.callback([&] { request.command = command.run; });
+  if (command.run != run_bench) add_modulus_options(app, request);
+  if (command.run == run_eval) {
+    app.add_option("FORMULA", request.formula, "Variables, integers and + - * / ^ ( )")->required();
+  }
+  if (command.run == run_pow) {
+    add_value(app, "-e,--exponent", "E", "One exponent for all items: a number or an expression",
+              [&](const std::string& text) { request.exponent = parse_expression(text); });
+    app.add_flag("--vartime", request.vartime, "Faster, but the time depends on the exponent");
+  }
+  std::string footer = fmt::format("Example:\n  {}", command.example);
+  if (command.columns != nullptr) {
+    add_value(app, "FILE", "PATH", "One item a line; standard input if absent or -",
+              [&](const std::string& path) { request.file = path; });
+    app.add_flag("--hex", request.hex, "Write results in hex, with 0x");
+    footer = fmt::format("A line holds {}, then m if there is no -m.\n{}", command.columns, footer);
+  } else {
+    app.add_flag("--json", request.json, "Write JSON");
+  }
+  add_value(app, "--backend", "NAME", "auto, or one that 'modlane info' lists",
+            [&](const std::string& text) { request.engine.backend = printable(text); });
+  add_value(app, "--threads", "N", "At most this many (default: every core)",
+            [&](const std::string& text) {
+              Integer count;
+              if (!read_integer(text, count).empty() || count < 1 || count > max_threads) {
+                throw Error(fmt::format("expected a number from 1 to {}", max_threads));
+              }
+              request.engine.threads = static_cast<unsigned>(count.get_ui());
+            });
+  app.footer(footer);
+}
+
+/// Finds eval's formula if it starts with a minus sign, which would pass for an option.
+std::string* dashed_formula(std::vector<std::string>& words, const CLI::App& eval) {
+  if (words.empty() || words.front() != eval.get_name()) return nullptr;
+  for (std::size_t i = 1; i < words.size() && words[i].starts_with('-') && words[i] != "--"; ++i) {
+    const std::string& word = words[i];
+    if (const CLI::Option* option = eval.get_option_no_throw(word)) {
+      i += option->get_items_expected_min();
+      continue;
+    }
+    const auto alphanumeric = [&](std::size_t at) {
+      return at < word.size() && std::isalnum(static_cast<unsigned char>(word[at])) != 0;
+    };
+    const bool attached_modulus = word.starts_with("-m") && alphanumeric(2);
+    const bool long_option = word.starts_with("--") && alphanumeric(2) && alphanumeric(3);
+    if (!attached_modulus && !long_option) return &words[i];
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+std::optional<Request> parse_arguments(std::vector<std::string> words) {
+  Request request;
+  CLI::App app("The same modular arithmetic on many operands at once.", "modlane");
+  app.set_version_flag("--version", "modlane " MODLANE_VERSION);
+  app.require_subcommand(1);
+  for (const Command& command : commands) add_command(app, command, request);
+  app.footer(
+      "Each command has --help, with an example.\n"
+      "Exit status: 0 all done, 1 some items failed, 2 bad usage or a failed read or write.");
+
+  if (!words.empty() && !words.front().starts_with('-') &&
+      std::ranges::count(commands, words.front(), &Command::name) == 0) {
+    throw Error(fmt::format("unknown command '{}'; see modlane --help", printable(words.front())));
+  }
+  std::string* const dashed = dashed_formula(words, *app.get_subcommand("eval"));
+  if (dashed != nullptr) dashed->insert(0, " ");
+  try {
+    app.parse(std::vector(words.rbegin(), words.rend()));
+  } catch (const CLI::Success& answer) {
+    std::ostringstream text;
+    app.exit(answer, text);
+    write_out(text.str());
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    throw Error(fmt::format("{}; see --help", printable(error.what(), 120)));
+  }
+  if (dashed != nullptr) request.formula.erase(0, 1);
+  return request;
+}
+
+}  // namespace modlane::cli

@@ -1,0 +1,71 @@
+// The columns and the engine call of each arithmetic command.
+#include <algorithm>
+
+#include "commands.hpp"
+#include "stream.hpp"
+
+namespace modlane::cli {
+namespace {
+
+using Unary = Results (Engine::*)(const Operand&, const Operand&, Destination) const;
+using Binary = Results (Engine::*)(const Operand&, const Operand&, const Operand&,
+                                   Destination) const;
+
+Exit run_unary(const Request& request, Unary call) {
+  const auto compute = [call](const Engine& engine, const Columns& columns, const Operand& m) {
+    return (engine.*call)(columns[0], m, {});
+  };
+  return stream(request, {{{"a"}, {}}, compute});
+}
+
+Exit run_binary(const Request& request, Binary call, const std::string& second = "b") {
+  const auto compute = [call](const Engine& engine, const Columns& columns, const Operand& m) {
+    return (engine.*call)(columns[0], columns[1], m, {});
+  };
+  return stream(request, {{{"a", second}, {}}, compute});
+}
+
+TextFormula parse_formula(const std::string& text) {
+  try {
+    return TextFormula(text);
+  } catch (const Error& error) {
+    throw Error(std::string("formula: ") + error.what());
+  }
+}
+
+}  // namespace
+
+Exit run_add(const Request& request) { return run_binary(request, &Engine::add); }
+Exit run_sub(const Request& request) { return run_binary(request, &Engine::sub); }
+Exit run_mul(const Request& request) { return run_binary(request, &Engine::mul); }
+Exit run_sqr(const Request& request) { return run_unary(request, &Engine::sqr); }
+Exit run_inv(const Request& request) { return run_unary(request, &Engine::inv); }
+Exit run_reduce(const Request& request) { return run_unary(request, &Engine::reduce); }
+
+Exit run_pow(const Request& request) {
+  const Binary call = request.vartime ? &Engine::pow_vartime : &Engine::pow;
+  if (!request.exponent) return run_binary(request, call, "e");
+  const Integer& exponent = *request.exponent;
+  const auto compute = [&](const Engine& engine, const Columns& columns, const Operand& m) {
+    return (engine.*call)(columns[0], exponent, m, {});
+  };
+  return stream(request, {{{"a"}, {"e"}}, compute});
+}
+
+Exit run_eval(const Request& request) {
+  const TextFormula formula = parse_formula(request.formula);
+  const auto is_m = [](const std::string& name) { return name == "m" || name == "M"; };
+  if (!request.modulus && std::ranges::any_of(formula.variables(), is_m)) {
+    throw Error(
+        "formula: the variable m and the modulus would share a column name; rename it or "
+        "give -m");
+  }
+  const auto compute = [&](const Engine& engine, const Columns& columns, const Operand& m) {
+    return formula.run(engine, columns, m);
+  };
+  return stream(
+      request,
+      {{formula.variables(), {}}, compute, formula.computed_exponents() * (max_operand_bits / 8)});
+}
+
+}  // namespace modlane::cli

@@ -1,0 +1,38 @@
+// A command returns its exit status, or throws for bad usage and for a failed read or write.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "modlane/engine.hpp"
+
+namespace modlane::cli {
+
+enum class Exit : std::uint8_t { done = 0, items_failed = 1, trouble = 2 };
+
+/// What the command line asks for.
+struct Request {
+  Exit (*command)(const Request&) = nullptr;
+  Options engine;
+  std::optional<Modulus> modulus;
+  std::optional<Integer> exponent;
+  std::string formula;
+  std::optional<std::string> file;
+  bool hex = false;
+  bool vartime = false;
+  bool json = false;
+};
+
+Exit run_info(const Request& request);
+Exit run_add(const Request& request);
+Exit run_sub(const Request& request);
+Exit run_mul(const Request& request);
+Exit run_sqr(const Request& request);
+Exit run_inv(const Request& request);
+Exit run_reduce(const Request& request);
+Exit run_pow(const Request& request);
+Exit run_eval(const Request& request);
+Exit run_bench(const Request& request);
+
+}  // namespace modlane::cli

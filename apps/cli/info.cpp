@@ -1,0 +1,54 @@
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "commands.hpp"
+#include "output.hpp"
+
+namespace modlane::cli {
+namespace {
+
+std::string as_json(const Engine& engine, const std::optional<Modulus>& m) {
+  nlohmann::ordered_json report{{"version", MODLANE_VERSION}, {"threads", engine.threads()}};
+  for (const BackendInfo& each : backends()) {
+    report["backends"].push_back(
+        {{"name", each.name}, {"usable", each.usable}, {"reason", each.reason}});
+  }
+  if (m) {
+    const Method method = engine.method(*m);
+    report["modulus"] = {{"value", m->value().get_str()}, {"bits", m->bits()}, {"form", m->form()}};
+    report["method"] = {{"backend", method.backend},
+                        {"reduction", name(method.reduction)},
+                        {"multiplier", name(method.multiplier)},
+                        {"limb_bits", method.limb_bits},
+                        {"limbs", method.limbs},
+                        {"lanes", method.lanes}};
+  }
+  return report.dump(2) + "\n";
+}
+
+std::string as_text(const Engine& engine, const std::optional<Modulus>& m) {
+  std::string text =
+      fmt::format("modlane {}\nthreads: {}\nback ends:\n", MODLANE_VERSION, engine.threads());
+  for (const BackendInfo& each : backends()) {
+    text += fmt::format("  {:<12}{}\n", each.name,
+                        each.usable ? "usable" : "not usable: " + each.reason);
+  }
+  if (m) {
+    const Method method = engine.method(*m);
+    text += fmt::format("modulus: {} bits, form {}\n", m->bits(), m->form());
+    text += fmt::format("method: {}, {} reduction, {} multiplier, {} x {}-bit limbs, {} lanes\n",
+                        method.backend, name(method.reduction), name(method.multiplier),
+                        method.limbs, method.limb_bits, method.lanes);
+  }
+  return text;
+}
+
+}  // namespace
+
+Exit run_info(const Request& request) {
+  write_out((request.json ? as_json : as_text)(Engine(request.engine), request.modulus));
+  return Exit::done;
+}
+
+}  // namespace modlane::cli

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string_view>
+
+namespace modlane::cli {
+
+/// Writes to standard output at once, and throws if that fails.
+void write_out(std::string_view text);
+/// A failure is ignored: there is nowhere to report it.
+void write_err(std::string_view text);
+
+}  // namespace modlane::cli

@@ -1,0 +1,177 @@
+#include "table.hpp"
+
+#include <fmt/format.h>
+#include <strings.h>
+
+#include <algorithm>
+#include <cctype>
+#include <numeric>
+#include <optional>
+#include <utility>
+
+#include "modlane/status.hpp"
+#include "modlane/text.hpp"
+
+namespace modlane::cli {
+namespace {
+
+std::optional<std::size_t> find_name(const std::vector<std::string>& names, std::string_view cell) {
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (names[i].size() == cell.size() &&
+        strncasecmp(names[i].data(), cell.data(), cell.size()) == 0) {
+      return i;
+    }
+  }
+  return std::nullopt;
+}
+
+bool is_number(std::string_view cell) {
+  Integer value;
+  return read_integer(cell, value).empty();
+}
+
+/// Words, as in a title or a header, and not an attempt at a line of `columns` numbers.
+bool is_text(const Row& row, std::size_t columns) {
+  const std::vector<std::string_view>& cells = row.cells();
+  const bool hex = std::ranges::all_of(cells, [](std::string_view cell) {
+    return cell.find_first_not_of("0123456789abcdefABCDEF") == std::string_view::npos;
+  });
+  return !hex && std::isalpha(static_cast<unsigned char>(cells.front().front())) != 0 &&
+         (row.count() != columns || std::ranges::none_of(cells, is_number));
+}
+
+/// Otherwise each place in a block would keep room for the widest number that it ever held.
+void release_excess(Integer& value) {
+  const std::size_t size = mpz_size(value.get_mpz_t());
+  if (std::cmp_greater(value.get_mpz_t()->_mp_alloc, 2 * size + 8)) value = Integer(value);
+}
+
+}  // namespace
+
+Table::Table(Layout layout, unsigned threads)
+    : layout_(std::move(layout)),
+      threads_(threads),
+      order_(layout_.columns.size()),
+      columns_(layout_.columns.size()) {
+  std::iota(order_.begin(), order_.end(), 0);
+}
+
+void Table::load(std::vector<Line>& lines) {
+  Row first_look = make_row();
+  std::size_t items = 0;
+  for (const Line& line : lines) {
+    if (is_item(line, first_look)) lines[items++] = line;
+  }
+  lines.resize(items);
+  failures_.resize(items);
+  for (std::vector<Integer>& column : columns_) column.resize(items);
+
+#pragma omp parallel num_threads(threads_) if (items >= min_parallel_items)
+  {
+    Row row = make_row();
+#pragma omp for schedule(static)
+    for (std::size_t i = 0; i < items; ++i) {
+      failures_[i] = read_item(lines[i], row, i);
+      for (std::vector<Integer>& column : columns_) {
+        if (!failures_[i].empty()) column[i] = 1;
+        release_excess(column[i]);
+      }
+    }
+  }
+}
+
+std::vector<std::span<const Integer>> Table::columns() const {
+  return {columns_.begin(), columns_.end()};
+}
+
+bool Table::is_item(const Line& line, Row& row) {
+  if (line.too_long) return true;
+  // This runs on one thread, so the usual line is settled by how it starts.
+  const std::size_t start = line.text.find_first_not_of(" \t\"+-");
+  if (!header_possible_ && start != std::string_view::npos && line.text[start] >= '0' &&
+      line.text[start] <= '9') {
+    return true;
+  }
+  row.split(line.text);
+  if (row.blank()) return false;
+  if (!header_possible_ || !row.fault().empty()) return true;
+  // A title is an error, but the header below it must still order the columns.
+  has_header_ = take_header(row, line.number);
+  header_possible_ = !has_header_ && !is_number(row.cells().front());
+  return !has_header_;
+}
+
+bool Table::take_header(const Row& row, std::uint64_t line) {
+  std::vector<std::size_t> order;
+  std::string replaced;
+  for (const std::string_view cell : row.cells()) {
+    if (const auto column = find_name(layout_.columns, cell)) {
+      order.push_back(*column);
+    } else if (const auto option = find_name(layout_.options, cell)) {
+      replaced = layout_.options[*option];
+    } else {
+      return false;
+    }
+  }
+  // The rows below such a header would be misread, every one.
+  if (!replaced.empty()) {
+    throw Error(fmt::format("line {}: the header names a column {}, but -{} gives its value", line,
+                            replaced, replaced));
+  }
+  if (!std::ranges::is_permutation(order, order_)) {
+    throw Error(fmt::format("line {}: the header must name each of the columns ({}) once{}", line,
+                            column_names(), hint(row)));
+  }
+  order_ = std::move(order);
+  return true;
+}
+
+std::string Table::read_item(const Line& line, Row& row, std::size_t item) {
+  if (line.too_long) return "the line is longer than 1 MiB";
+  row.split(line.text);
+  if (!row.fault().empty()) return std::string(row.fault());
+
+  const std::vector<std::string_view>& cells = row.cells();
+  Integer surplus;
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    const bool expected = i < order_.size();
+    const std::string cause =
+        read_integer(cells[i], expected ? columns_[order_[i]][item] : surplus);
+    if (cause.empty()) continue;
+    if (is_text(row, order_.size())) {
+      return fmt::format(
+          "not a number: a title row? Only a first row of the names ({}) is a header",
+          column_names());
+    }
+    return fmt::format("column {}: {}", i + 1, cause);
+  }
+  if (row.count() != order_.size()) {
+    return fmt::format("expected {} column{} ({}), found {}{}", order_.size(),
+                       order_.size() == 1 ? "" : "s", column_names(), row.count(), hint(row));
+  }
+  if (row.maybe_grouped() && row.mixed_separators()) {
+    return "digit grouping, or mixed separators; use one kind of separator and plain digits";
+  }
+  return {};
+}
+
+std::string_view Table::hint(const Row& row) const {
+  if (row.count() > order_.size() && row.maybe_grouped()) return "; digit grouping?";
+  if (row.count() + 1 == order_.size() && !has_header_ && !find_name(layout_.options, "m")) {
+    return "; is -m missing?";
+  }
+  return {};
+}
+
+std::string Table::column_names() const {
+  constexpr std::size_t limit = 60;
+  std::string names;
+  for (std::size_t i = 0; i < order_.size() && names.size() <= limit; ++i) {
+    names.append(i == 0 ? "" : " ").append(layout_.columns[order_[i]], 0, limit + 1);
+  }
+  return printable(names, limit);
+}
+
+Row Table::make_row() const { return Row(layout_.columns.size() + layout_.options.size() + 1); }
+
+}  // namespace modlane::cli

@@ -1,0 +1,13 @@
+if(NOT TARGET modlane_cli)
+  return()
+endif()
+find_package(Python3 3.8 REQUIRED COMPONENTS Interpreter)
+
+foreach(topic IN ITEMS arithmetic input streaming usage)
+  add_test(NAME cli_${topic}
+    COMMAND Python3::Interpreter -B -m unittest test_${topic}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(cli_${topic} PROPERTIES
+    ENVIRONMENT MODLANE=$<TARGET_FILE:modlane_cli>
+    TIMEOUT 600)
+endforeach()
