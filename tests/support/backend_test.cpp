@@ -1,0 +1,31 @@
+#include "tests/support/backend_test.hpp"
+
+#include <cstdlib>
+#include <string>
+
+#include "tests/support/suite.hpp"
+
+namespace modlane::test {
+
+void on_each_backend(void (*body)(const kernels::Backend&, const Engine&, Random&)) {
+  const char* chosen = std::getenv("MODLANE_TEST_SEED");
+  const std::uint64_t seed = chosen == nullptr ? 1 : std::stoull(chosen);
+  for (const kernels::Backend* backend : selected_backends()) {
+    INFO("MODLANE_TEST_BACKEND=" << backend->name() << " MODLANE_TEST_SEED=" << seed);
+    Random random(seed);
+    // Caught here, an exception is still reported with the seed.
+    CHECK_NOTHROW(body(*backend, Engine(*backend, {.threads = 1}), random));
+  }
+}
+
+namespace {
+
+TEST_CASE("CMakeLists.txt registers tests for every back end", "[support]") {
+  for (const kernels::Backend* backend : known_backends()) {
+    CHECK_THAT("," MODLANE_TEST_BACKENDS ",",
+               MODLANE_CONTAINS("," + std::string(backend->name()) + ","));
+  }
+}
+
+}  // namespace
+}  // namespace modlane::test

@@ -1,0 +1,24 @@
+// The methods and sizes at which a back end's code changes, found by asking it.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "kernels/backend.hpp"
+#include "modlane/engine.hpp"
+
+namespace modlane::test {
+
+// Calls `body` with an engine for each distinct reduction and multiplier that fits m.
+void for_each_method(const kernels::Backend& backend, const Integer& m,
+                     const std::function<void(const Engine&)>& body);
+
+// For each limb count, the lengths of the shortest and the longest modulus that take it, and the
+// length that has one bit in the top limb: those from `least` to `most` bits.
+std::vector<unsigned> boundary_sizes(const kernels::Backend& backend, unsigned least,
+                                     unsigned most);
+
+// R, the value of a unit just past the top limb.
+Integer radix(const Method& method);
+
+}  // namespace modlane::test

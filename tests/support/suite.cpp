@@ -1,0 +1,41 @@
+#include "tests/support/suite.hpp"
+
+#include "tests/support/models.hpp"
+
+namespace modlane::test {
+namespace {
+
+std::vector<const kernels::Backend*> selected;
+
+}  // namespace
+
+std::vector<const kernels::Backend*> known_backends() {
+  const auto built = kernels::all_backends();
+  std::vector<const kernels::Backend*> all(built.begin(), built.end());
+  all.insert(all.end(), {&model_32_bits(), &model_52_bits(), &model_64_bits()});
+  return all;
+}
+
+bool select_backends(std::string_view name) {
+  for (const kernels::Backend* backend : known_backends()) {
+    if (!name.empty() && backend->name() != name) continue;
+    if (backend->why_unusable().empty()) {
+      selected.push_back(backend);
+    } else {
+      skipped().insert(std::string(backend->name()).append(": ").append(backend->why_unusable()));
+    }
+  }
+  if (selected.empty() && skipped().empty()) {
+    skipped().insert(std::string(name) + ": not in this build");
+  }
+  return !selected.empty();
+}
+
+const std::vector<const kernels::Backend*>& selected_backends() { return selected; }
+
+std::set<std::string>& skipped() {
+  static std::set<std::string> reasons;
+  return reasons;
+}
+
+}  // namespace modlane::test
