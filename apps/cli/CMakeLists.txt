@@ -13,6 +13,7 @@ add_executable(modlane_cli
   output.cpp
   printer.cpp
   progress.cpp
+  relay.cpp
   stream.cpp
   table.cpp
   workload.cpp)

@@ -20,8 +20,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Room for thousands of lines of the widest numbers. Short lines touch only its start.
-constexpr std::size_t buffer_bytes = 16 * max_line_bytes;
 constexpr std::size_t read_bytes = std::size_t{1} << 17;
 
 /// A block closes when the input pauses this long, or has trickled for that long.
@@ -40,7 +38,7 @@ bool is_utf16(std::string_view start) {
 LineReader::LineReader(const std::string& path)
     : name_(path == "-" ? "standard input" : fmt::format("'{}'", printable(path, 200))),
       owned_(path != "-"),
-      buffer_(std::make_unique_for_overwrite<char[]>(buffer_bytes)) {
+      buffer_(max_line_bytes + read_bytes) {
   descriptor_ = owned_ ? ::open(path.c_str(), O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
   struct stat status{};
   if (descriptor_ < 0 || ::fstat(descriptor_, &status) != 0) fail();
@@ -51,29 +49,25 @@ LineReader::~LineReader() {
   if (owned_) ::close(descriptor_);
 }
 
-bool LineReader::read(std::size_t limit, std::vector<Line>& lines) {
-  lines.clear();
+bool LineReader::read(BlockLimits limits, Block& block) {
+  block.text.clear();
+  block.lines.clear();
+  block.full = false;
   const Clock::time_point deadline = Clock::now() + longest_wait;
-  for (;; fill()) {
-    // Moving bytes is safe only before any line points at them, and cheap when few are left.
-    if (lines.empty() && begin_ >= end_ - begin_) drop_consumed();
-    split(limit, lines);
-    if (lines.size() == limit || ended_) return !lines.empty();
-    if (lines.empty()) {
-      drop_consumed();
-    } else if (end_ == buffer_bytes || !ready(deadline)) {
-      return true;
-    }
+  split(limits, block);
+  while (!block.full && !ended_ && (block.lines.empty() || ready(deadline))) {
+    fill();
+    split(limits, block);
   }
+  if (size_ != 0) {
+    block.share_done =
+        std::min(1.0, static_cast<double>(dropped_ + begin_) / static_cast<double>(size_));
+  }
+  return !block.lines.empty();
 }
 
-std::optional<double> LineReader::share_done() const {
-  if (size_ == 0) return std::nullopt;
-  return std::min(1.0, static_cast<double>(dropped_ + begin_) / static_cast<double>(size_));
-}
-
-void LineReader::split(std::size_t limit, std::vector<Line>& lines) {
-  while (lines.size() < limit && begin_ < end_) {
+void LineReader::split(BlockLimits limits, Block& block) {
+  while (!block.full && begin_ < end_) {
     if (std::exchange(after_cr_, false) && buffer_[begin_] == '\n') {
       ++begin_;
       continue;
@@ -85,7 +79,10 @@ void LineReader::split(std::size_t limit, std::vector<Line>& lines) {
     const bool too_long = stop - begin_ > max_line_bytes;
     if (!complete && !too_long && !skipping_) return;
     if (!skipping_) {
-      lines.push_back({{&buffer_[begin_], too_long ? 0 : stop - begin_}, ++number_, too_long});
+      const std::size_t size = too_long ? 0 : stop - begin_;
+      block.lines.push_back({block.text.size(), size, ++number_, too_long});
+      block.text.append(&buffer_[begin_], size);
+      block.full = block.lines.size() >= limits.lines || block.text.size() >= limits.bytes;
     }
     skipping_ = !complete;
     after_cr_ = next_cr_ < next_lf_;
@@ -94,7 +91,7 @@ void LineReader::split(std::size_t limit, std::vector<Line>& lines) {
 }
 
 std::size_t LineReader::find(char c, std::size_t from) const {
-  return std::min(std::string_view(buffer_.get(), end_).find(c, from), end_);
+  return std::min(std::string_view(buffer_.data(), end_).find(c, from), end_);
 }
 
 bool LineReader::ready(Clock::time_point deadline) const {
@@ -103,25 +100,23 @@ bool LineReader::ready(Clock::time_point deadline) const {
 }
 
 void LineReader::fill() {
+  // What is left is the start of one line, of at most max_line_bytes.
+  if (begin_ != 0) std::memmove(buffer_.data(), buffer_.data() + begin_, end_ - begin_);
+  dropped_ += begin_;
+  end_ -= begin_;
+  begin_ = 0;
+  next_lf_ = next_cr_ = end_;
+
   // Waiting here also serves a descriptor that was left non-blocking.
   pollfd input{.fd = descriptor_, .events = POLLIN, .revents = 0};
   ::poll(&input, 1, -1);
-  const ssize_t count =
-      ::read(descriptor_, &buffer_[end_], std::min(read_bytes, buffer_bytes - end_));
+  const ssize_t count = ::read(descriptor_, &buffer_[end_], read_bytes);
   if (count < 0) fail();
   ended_ = count == 0;
   end_ += static_cast<std::size_t>(count);
-  if (number_ == 0 && is_utf16({buffer_.get(), end_})) {
+  if (number_ == 0 && is_utf16({buffer_.data(), end_})) {
     throw Error(name_ + " is UTF-16; save it as UTF-8 or ASCII");
   }
-}
-
-void LineReader::drop_consumed() {
-  if (begin_ == 0) return;
-  std::memmove(buffer_.get(), buffer_.get() + begin_, end_ - begin_);
-  dropped_ += begin_;
-  end_ -= begin_;
-  begin_ = next_lf_ = next_cr_ = 0;
 }
 
 void LineReader::fail() const {

@@ -4,7 +4,6 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,9 +14,26 @@ namespace modlane::cli {
 inline constexpr std::size_t max_line_bytes = std::size_t{1} << 20;
 
 struct Line {
-  std::string_view text;  ///< Without its LF, CRLF or CR; empty if too long.
+  std::size_t offset = 0;
+  std::size_t size = 0;  ///< Without its LF, CRLF or CR; 0 if too long.
   std::uint64_t number = 0;
   bool too_long = false;
+};
+
+struct BlockLimits {
+  std::size_t lines = 0;
+  std::size_t bytes = 0;  ///< The last line may pass it.
+};
+
+struct Block {
+  [[nodiscard]] std::string_view operator[](const Line& line) const {
+    return {text.data() + line.offset, line.size};
+  }
+
+  std::string text;
+  std::vector<Line> lines;
+  bool full = false;                 ///< A limit closed it, not a pause or the end of the input.
+  std::optional<double> share_done;  ///< Of the input, with this block, if its size is known.
 };
 
 class LineReader {
@@ -28,20 +44,16 @@ class LineReader {
   LineReader& operator=(const LineReader&) = delete;
   ~LineReader();
 
-  /// Gives up to `limit` lines, valid until the next call, and fewer if the input pauses.
-  /// False at the end of the input.
-  bool read(std::size_t limit, std::vector<Line>& lines);
-  /// The share of the input that has been given out, if its size is known.
-  [[nodiscard]] std::optional<double> share_done() const;
+  /// Gives at least one line, or false at the end of the input.
+  bool read(BlockLimits limits, Block& block);
 
  private:
   using Clock = std::chrono::steady_clock;
 
-  void split(std::size_t limit, std::vector<Line>& lines);
+  void split(BlockLimits limits, Block& block);
   [[nodiscard]] std::size_t find(char c, std::size_t from) const;
   [[nodiscard]] bool ready(Clock::time_point deadline) const;
   void fill();
-  void drop_consumed();
   [[noreturn]] void fail() const;
 
   std::string name_;
@@ -49,7 +61,7 @@ class LineReader {
   bool owned_ = false;
   std::uint64_t size_ = 0;  // 0 if unknown.
 
-  std::unique_ptr<char[]> buffer_;
+  std::vector<char> buffer_;
   std::uint64_t dropped_ = 0;  // Bytes of input before the buffer.
   std::size_t begin_ = 0;      // The start of the first line not yet given out.
   std::size_t end_ = 0;

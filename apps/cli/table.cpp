@@ -48,63 +48,52 @@ void release_excess(Integer& value) {
 
 }  // namespace
 
-Table::Table(Layout layout, unsigned threads)
+Table::Table(Layout layout)
     : layout_(std::move(layout)),
-      threads_(threads),
+      row_(layout_.columns.size() + layout_.options.size() + 1),
       order_(layout_.columns.size()),
       columns_(layout_.columns.size()) {
   std::iota(order_.begin(), order_.end(), 0);
 }
 
-void Table::load(std::vector<Line>& lines) {
-  Row first_look = make_row();
-  std::size_t items = 0;
-  for (const Line& line : lines) {
-    if (is_item(line, first_look)) lines[items++] = line;
-  }
-  lines.resize(items);
-  failures_.resize(items);
-  for (std::vector<Integer>& column : columns_) column.resize(items);
-
-#pragma omp parallel num_threads(threads_) if (items >= min_parallel_items)
-  {
-    Row row = make_row();
-#pragma omp for schedule(static)
-    for (std::size_t i = 0; i < items; ++i) {
-      failures_[i] = read_item(lines[i], row, i);
-      for (std::vector<Integer>& column : columns_) {
-        if (!failures_[i].empty()) column[i] = 1;
-        release_excess(column[i]);
-      }
+void Table::load(Block& block) {
+  resize(block.lines.size());
+  std::size_t item = 0;
+  for (const Line& line : block.lines) {
+    row_.split(block[line]);
+    if (!line.too_long && (row_.blank() || is_header(line.number))) continue;
+    failures_[item] = line.too_long ? "the line is longer than 1 MiB" : read_item(item);
+    for (std::vector<Integer>& column : columns_) {
+      if (!failures_[item].empty()) column[item] = 1;
+      release_excess(column[item]);
     }
+    block.lines[item++] = line;
   }
+  block.lines.resize(item);
+  resize(item);
 }
 
 std::vector<std::span<const Integer>> Table::columns() const {
   return {columns_.begin(), columns_.end()};
 }
 
-bool Table::is_item(const Line& line, Row& row) {
-  if (line.too_long) return true;
-  // This runs on one thread, so the usual line is settled by how it starts.
-  const std::size_t start = line.text.find_first_not_of(" \t\"+-");
-  if (!header_possible_ && start != std::string_view::npos && line.text[start] >= '0' &&
-      line.text[start] <= '9') {
-    return true;
-  }
-  row.split(line.text);
-  if (row.blank()) return false;
-  if (!header_possible_ || !row.fault().empty()) return true;
-  // A title is an error, but the header below it must still order the columns.
-  has_header_ = take_header(row, line.number);
-  header_possible_ = !has_header_ && !is_number(row.cells().front());
-  return !has_header_;
+void Table::resize(std::size_t items) {
+  failures_.resize(items);
+  for (std::vector<Integer>& column : columns_) column.resize(items);
 }
 
-bool Table::take_header(const Row& row, std::uint64_t line) {
+bool Table::is_header(std::uint64_t line) {
+  if (!header_possible_ || !row_.fault().empty()) return false;
+  // A title is an error, but the header below it must still order the columns.
+  has_header_ = take_header(line);
+  header_possible_ = !has_header_ && !is_number(row_.cells().front());
+  return has_header_;
+}
+
+bool Table::take_header(std::uint64_t line) {
   std::vector<std::size_t> order;
   std::string replaced;
-  for (const std::string_view cell : row.cells()) {
+  for (const std::string_view cell : row_.cells()) {
     if (const auto column = find_name(layout_.columns, cell)) {
       order.push_back(*column);
     } else if (const auto option = find_name(layout_.options, cell)) {
@@ -120,44 +109,42 @@ bool Table::take_header(const Row& row, std::uint64_t line) {
   }
   if (!std::ranges::is_permutation(order, order_)) {
     throw Error(fmt::format("line {}: the header must name each of the columns ({}) once{}", line,
-                            column_names(), hint(row)));
+                            column_names(), hint()));
   }
   order_ = std::move(order);
   return true;
 }
 
-std::string Table::read_item(const Line& line, Row& row, std::size_t item) {
-  if (line.too_long) return "the line is longer than 1 MiB";
-  row.split(line.text);
-  if (!row.fault().empty()) return std::string(row.fault());
+std::string Table::read_item(std::size_t item) {
+  if (!row_.fault().empty()) return std::string(row_.fault());
 
-  const std::vector<std::string_view>& cells = row.cells();
+  const std::vector<std::string_view>& cells = row_.cells();
   Integer surplus;
   for (std::size_t i = 0; i < cells.size(); ++i) {
     const bool expected = i < order_.size();
     const std::string cause =
         read_integer(cells[i], expected ? columns_[order_[i]][item] : surplus);
     if (cause.empty()) continue;
-    if (is_text(row, order_.size())) {
+    if (is_text(row_, order_.size())) {
       return fmt::format(
           "not a number: a title row? Only a first row of the names ({}) is a header",
           column_names());
     }
     return fmt::format("column {}: {}", i + 1, cause);
   }
-  if (row.count() != order_.size()) {
+  if (row_.count() != order_.size()) {
     return fmt::format("expected {} column{} ({}), found {}{}", order_.size(),
-                       order_.size() == 1 ? "" : "s", column_names(), row.count(), hint(row));
+                       order_.size() == 1 ? "" : "s", column_names(), row_.count(), hint());
   }
-  if (row.maybe_grouped() && row.mixed_separators()) {
+  if (row_.maybe_grouped() && row_.mixed_separators()) {
     return "digit grouping, or mixed separators; use one kind of separator and plain digits";
   }
   return {};
 }
 
-std::string_view Table::hint(const Row& row) const {
-  if (row.count() > order_.size() && row.maybe_grouped()) return "; digit grouping?";
-  if (row.count() + 1 == order_.size() && !has_header_ && !find_name(layout_.options, "m")) {
+std::string_view Table::hint() const {
+  if (row_.count() > order_.size() && row_.maybe_grouped()) return "; digit grouping?";
+  if (row_.count() + 1 == order_.size() && !has_header_ && !find_name(layout_.options, "m")) {
     return "; is -m missing?";
   }
   return {};
@@ -171,7 +158,5 @@ std::string Table::column_names() const {
   }
   return printable(names, limit);
 }
-
-Row Table::make_row() const { return Row(layout_.columns.size() + layout_.options.size() + 1); }
 
 }  // namespace modlane::cli

@@ -13,9 +13,6 @@
 
 namespace modlane::cli {
 
-/// Fewer items than this are not worth waking the threads for.
-inline constexpr std::size_t min_parallel_items = 128;
-
 struct Layout {
   std::vector<std::string> columns;  ///< In the order that they have without a header.
   std::vector<std::string> options;  ///< Columns that an option has replaced: "m" for -m.
@@ -24,11 +21,14 @@ struct Layout {
 /// Holds one block of items at a time.
 class Table {
  public:
-  Table(Layout layout, unsigned threads);
+  explicit Table(Layout layout);
 
   /// Takes the next lines, and drops those that are no items. Throws for a header that does not
   /// fit.
-  void load(std::vector<Line>& lines);
+  void load(Block& block);
+  void clear() { resize(0); }
+  /// From then on a copy of the table can take any later block.
+  [[nodiscard]] bool past_header() const { return !header_possible_; }
 
   /// In the layout's order. A failed item's numbers are all 1.
   [[nodiscard]] std::vector<std::span<const Integer>> columns() const;
@@ -36,16 +36,16 @@ class Table {
   [[nodiscard]] std::span<const std::string> failures() const { return failures_; }
 
  private:
-  bool is_item(const Line& line, Row& row);
-  bool take_header(const Row& row, std::uint64_t line);
-  std::string read_item(const Line& line, Row& row, std::size_t item);
+  void resize(std::size_t items);
+  bool is_header(std::uint64_t line);
+  bool take_header(std::uint64_t line);
+  std::string read_item(std::size_t item);
   /// A likely reason for a wrong number of cells.
-  [[nodiscard]] std::string_view hint(const Row& row) const;
+  [[nodiscard]] std::string_view hint() const;
   [[nodiscard]] std::string column_names() const;
-  [[nodiscard]] Row make_row() const;
 
   Layout layout_;
-  unsigned threads_;
+  Row row_;                         // The line being read.
   std::vector<std::size_t> order_;  // The column of each cell of a line.
   bool header_possible_ = true;
   bool has_header_ = false;

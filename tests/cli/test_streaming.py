@@ -11,7 +11,7 @@ from command import MODLANE, CommandTest, Failure
 
 def start(args):
     pipe = subprocess.PIPE
-    return subprocess.Popen([MODLANE, *args.split()], stdin=pipe, stdout=pipe)
+    return subprocess.Popen([MODLANE, *args.split()], stdin=pipe, stdout=pipe, stderr=pipe)
 
 
 class Streaming(CommandTest):
@@ -35,8 +35,13 @@ class Streaming(CommandTest):
                 self.assertEqual([int(line.split()[2][:-1]) for line in errors], bad)
 
     def test_more_text_than_one_block_holds(self):
-        text = "".join(f"{i:0{9000 + i}}\n" for i in range(3000))
+        text = "".join(f"{i:0{15000 + i}}\n" for i in range(3000))
         self.check("reduce -m 1009", text, [i % 1009 for i in range(3000)])
+
+    def test_blocks_without_items(self):
+        filler = "#\n" * 10000
+        text = filler + "b a\n" + filler + "1 5\n" + filler + "2 5\n"
+        self.check("sub -m 7 --threads 2", text, [4, 3])
 
     def test_answers_come_before_the_input_ends(self):
         with start("sqr -m 1009") as process:
@@ -74,3 +79,14 @@ class Streaming(CommandTest):
         os.close(reader)
         with open(writer, "wb") as pipe:
             self.check_refused("add -m 7", "cannot write", stdout=pipe)
+
+    def test_pipe_that_closes_midway(self):
+        with tempfile.TemporaryFile() as file:
+            file.write(b"2\n" * 1000000)
+            file.seek(0)
+            args, pipe = [MODLANE, "sqr", "-m", "7", "--threads", "3"], subprocess.PIPE
+            with subprocess.Popen(args, stdin=file, stdout=pipe, stderr=pipe) as process:
+                self.assertEqual(process.stdout.read(200000), b"4\n" * 100000)
+                process.stdout.close()
+                self.assertEqual(process.stderr.read().count(b"cannot write"), 1)
+        self.assertEqual(process.returncode, 2)

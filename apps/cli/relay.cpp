@@ -1,0 +1,43 @@
+#include "relay.hpp"
+
+namespace modlane::cli {
+
+void Relay::run(const std::function<bool()>& take, const std::function<void()>& work,
+                const std::function<void()>& deliver) {
+  for (;;) {
+    std::exception_ptr failure;
+    const auto attempt = [&](const auto& step) {
+      try {
+        if (!failure) step();
+      } catch (...) {
+        failure = std::current_exception();
+        stopped_ = true;
+      }
+    };
+
+    std::unique_lock taking(taking_);
+    if (stopped_) return;
+    bool ended = false;
+    attempt([&] { ended = !take(); });
+    if (ended) return;
+    const std::uint64_t place = taken_++;
+    taking.unlock();
+
+    attempt(work);
+
+    std::unique_lock delivering(delivering_);
+    turn_.wait(delivering, [&] { return delivered_ == place; });
+    if (!failure_) {
+      attempt(deliver);
+      failure_ = failure;
+    }
+    ++delivered_;
+    turn_.notify_all();
+  }
+}
+
+void Relay::rethrow() const {
+  if (failure_) std::rethrow_exception(failure_);
+}
+
+}  // namespace modlane::cli
