@@ -65,4 +65,12 @@ std::string first_difference(const Results& results, std::size_t count,
   return "";
 }
 
+std::string spell(const std::vector<Emitted>& records) {
+  std::string text;
+  for (const auto& [item, tag, value] : records) {
+    text += std::to_string(item) + ", " + std::to_string(tag) + ", " + value.get_str() + '\n';
+  }
+  return text;
+}
+
 }  // namespace modlane::test

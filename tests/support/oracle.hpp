@@ -34,6 +34,9 @@ inline Expected itself(const Expected& x) { return x; }
 std::string first_difference(const Results& results, std::size_t count,
                              const std::function<Expected(std::size_t)>& expected);
 
+// Records as text, to compare and to show.
+std::string spell(const std::vector<Emitted>& records);
+
 namespace detail {
 
 template <class T>

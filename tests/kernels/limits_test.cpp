@@ -1,0 +1,144 @@
+// Each kernel keeps its contract in code.hpp on the largest values that the bounds pass allows.
+#include <algorithm>
+
+#include "tests/kernels/rig.hpp"
+#include "tests/support/backend_test.hpp"
+
+namespace modlane::test {
+namespace {
+
+using kernels::Fault;
+using kernels::Op;
+using Lanes = std::vector<Lazy>;
+
+// Below `limit`: the largest value, the largest with all ones under its top limb, and two close to
+// that, whose low bits vary the reduction's quotients.
+Lanes largest(const Rig& rig, Random& random, const Integer& limit, unsigned spread) {
+  const unsigned bits = rig.layout().limb_bits;
+  const unsigned low_bits = (rig.layout().limbs - 1) * bits;
+  const Integer top = (limit - 1) / spread;
+  const unsigned kept = std::min(low_bits, bit_length(top + 1) - 1);
+  const Integer ones = ((top + 1) >> kept << kept) - 1;
+  const Integer low_bytes = (two_to(low_bits + bits) - 1) / (two_to(bits) - 1) * 255;
+  const auto dented = [&] { return Integer(ones & ~(random.number(low_bits + 8) & low_bytes)); };
+  return {{top, spread}, {ones, spread}, {dented(), spread}, {dented(), spread}};
+}
+
+template <class Holds>
+void check_contract(const Rig& rig, const kernels::Instruction& instruction, const Lanes& a,
+                    const Lanes& b, const Holds& holds) {
+  const RigResult result = rig.run(instruction, a, b);
+  std::string breach;
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    if (holds(result.values[i], a[i].value(), b[i].value())) continue;
+    breach = "lane " + std::to_string(i) + " is 0x" + result.values[i].get_str(16);
+  }
+  if (!result.carried) breach = "a limb is not carried";
+  if (result.overran) breach = "the workspace is too small";
+  CAPTURE(instruction.op, instruction.k, a.front().spread, b.front().spread);
+  CHECK(breach == "");
+}
+
+void check_products(const Engine& engine, Random& random, const Integer& m) {
+  const Rig rig(engine, m);
+  const host::Target limits = rig.limits();
+  const Integer r = two_to(std::size_t{limits.limbs} * limits.limb_bits);
+  const auto holds = [&](const Integer& c, const Integer& a, const Integer& b) {
+    return c < 2 * m && ((limits.barrett ? c : Integer(c * r)) - a * b) % m == 0;
+  };
+
+  unsigned magnitude = limits.max_magnitude;
+  while (magnitude * magnitude > limits.max_magnitude_product) --magnitude;
+  unsigned spread = std::min(magnitude, limits.max_spread);
+  while (spread * spread > limits.max_spread_product) --spread;
+  const Lanes even = largest(rig, random, magnitude * m, spread);
+  check_contract(rig, {.op = Op::sqr, .r = 0, .a = 0}, even, even, holds);
+
+  // A sum of s terms has a magnitude of at least s.
+  const unsigned first = std::min({limits.max_spread, limits.max_spread_product});
+  const unsigned other =
+      std::min(limits.max_magnitude, limits.max_magnitude_product / limits.max_magnitude);
+  const unsigned second = std::min({other, limits.max_spread, limits.max_spread_product / first});
+  const Lanes a = largest(rig, random, limits.max_magnitude * m, first);
+  const Lanes b = largest(rig, random, other * m, second);
+  check_contract(rig, {.op = Op::mul, .r = 1, .a = 0, .b = 1}, a, b, holds);
+  check_contract(rig, {.op = Op::mul, .r = 1, .a = 1, .b = 0}, a, b, holds);
+
+  // As an operand is reduced on its way in.
+  check_contract(rig, {.op = Op::mul, .r = 2, .a = 0, .b = 1}, largest(rig, random, r, 1),
+                 largest(rig, random, m, 1), holds);
+}
+
+void check_linear(const Engine& engine, Random& random, const Integer& m) {
+  const Rig rig(engine, m);
+  const host::Target limits = rig.limits();
+  const unsigned shift = bit_length(limits.max_magnitude) - 2;
+  const Integer half = m << shift;
+  const Lanes a = largest(rig, random, half, limits.max_spread);
+  const Lanes zeros(a.size());
+
+  check_contract(rig, {.op = Op::add, .r = 0, .a = 0, .b = 1, .k = 1}, a, a,
+                 [](const auto& c, const auto& x, const auto& y) { return c == x + y; });
+  const kernels::Instruction sub{
+      .op = Op::sub, .r = 1, .a = 0, .b = 1, .j = limits.max_spread, .k = shift};
+  const auto differs = [&](const auto& c, const auto& x, const auto& y) {
+    return c == x - y + half;
+  };
+  check_contract(rig, sub, a, zeros, differs);
+  check_contract(rig, sub, zeros, a, differs);
+
+  for (unsigned k = 0; k <= shift; ++k) {
+    const Integer step = m << k;
+    const Lanes edges{{0}, {step - 1}, {step}, {2 * step - 1}};
+    check_contract(rig, {.op = Op::correct, .r = 0, .a = 0, .k = k}, edges, edges,
+                   [&](const auto& c, const auto& x, const auto&) { return c == x % step; });
+  }
+}
+
+void check_limits(const kernels::Backend& backend, Random& random, const Integer& m) {
+  CAPTURE(m);
+  for_each_method(backend, m, [&](const Engine& engine) { check_products(engine, random, m); });
+  check_linear(Engine(backend, {}), random, m);
+}
+
+BACKEND_TEST_CASE("small kernels at their limits", "[kernels]") {
+  for (const unsigned bits : boundary_sizes(backend, 1, 300)) {
+    for (const Integer& m : random.hard_moduli(bits)) check_limits(backend, random, m);
+  }
+}
+
+BACKEND_TEST_CASE("special reductions at their limits", "[kernels]") {
+  for (const char* name : {"p192", "p224", "p256", "p384", "p521", "p25519"}) {
+    for (int i = 0; i < 4; ++i) check_limits(backend, random, Modulus(name).value());
+  }
+}
+
+BACKEND_TEST_CASE("large kernels at their limits", "[kernels][slow]") {
+  for (const unsigned bits : boundary_sizes(backend, 301, max_modulus_bits)) {
+    // Columns are fullest with all ones, and Barrett's reciprocal is largest just above 2^k.
+    const bool longest = bits == max_modulus_bits || backend.layout({.modulus_bits = bits + 1}) !=
+                                                         backend.layout({.modulus_bits = bits});
+    check_limits(backend, random, longest ? Integer(two_to(bits) - 1) : two_to(bits - 1) + 1);
+  }
+}
+
+BACKEND_TEST_CASE("the bound check fails from the first value past its bound", "[kernels]") {
+  for (const unsigned bits : {20, 200, 1000}) {
+    const Integer m = random.odd(bits);
+    const Rig rig(engine, m);
+    const auto check = [&](const Lazy& value, unsigned spread) {
+      Lanes lanes(2 * std::size_t{rig.layout().lanes});
+      lanes.back() = value;
+      return rig.run({.op = Op::check, .a = 0, .j = spread, .k = 3}, lanes, lanes).fault;
+    };
+    CHECK(check({3 * m - 1}, 1) == Fault::none);
+    CHECK(check({3 * m}, 1) == Fault::bound_exceeded);
+    if (rig.layout().limbs == 1) continue;
+    const Lazy doubled{two_to(rig.layout().limb_bits - 1), 2};
+    CHECK(check(doubled, 2) == Fault::none);
+    CHECK(check(doubled, 1) == Fault::bound_exceeded);
+  }
+}
+
+}  // namespace
+}  // namespace modlane::test

@@ -1,0 +1,84 @@
+#include "tests/kernels/rig.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace modlane::test {
+
+using kernels::Op;
+
+Rig::Rig(const Engine& engine, const Integer& m) : domain_(engine, host::Column(m), 1) {}
+
+host::Target Rig::limits() const {
+  return host::target_for(layout(), bit_length(*domain_.modulus));
+}
+
+std::size_t Rig::offset(std::size_t lane, std::size_t limb) const {
+  const std::size_t lanes = layout().lanes;
+  return (lane / lanes * layout().limbs + limb) * lanes + lane % lanes;
+}
+
+host::Buffer Rig::pack(const std::vector<Lazy>& values, std::size_t packs) const {
+  const unsigned bits = layout().limb_bits;
+  const std::size_t limbs = layout().limbs;
+  host::Buffer buffer(packs * layout().lanes * limbs);
+  std::fill_n(buffer.data(), buffer.size(), 0);
+  std::vector<Limb> digits(limbs);
+  for (std::size_t lane = 0; lane < values.size(); ++lane) {
+    std::size_t count = 0;
+    if (bit_length(values[lane].carried) > limbs * bits) throw Error("the value passes R");
+    mpz_export(digits.data(), &count, -1, sizeof(Limb), 0, 64 - bits,
+               values[lane].carried.get_mpz_t());
+    for (std::size_t i = 0; i < count; ++i) {
+      buffer.data()[offset(lane, i)] = digits[i] * values[lane].spread;
+    }
+  }
+  return buffer;
+}
+
+RigResult Rig::run(const kernels::Instruction& instruction, const std::vector<Lazy>& a,
+                   const std::vector<Lazy>& b) const {
+  constexpr std::size_t guard_limbs = 1024;
+  constexpr Limb junk = 0xa5a5a5a5a5a5a5a5;
+  const host::Group& group = domain_.groups.front();
+  const std::size_t limbs = layout().limbs;
+  const std::size_t packs = (a.size() + layout().lanes - 1) / layout().lanes;
+  const kernels::Code code{.instructions = {{.op = Op::read_resident, .r = 0, .a = 0},
+                                            {.op = Op::read_resident, .r = 1, .a = 1},
+                                            instruction,
+                                            {.op = Op::write_resident, .a = instruction.r}},
+                           .residue_slots = 3};
+
+  const std::array buffers{pack(a, packs), pack(b, packs), pack({}, packs)};
+  const std::array inputs{kernels::Input{buffers[0].data(), limbs},
+                          kernels::Input{buffers[1].data(), limbs}};
+  const kernels::Output output{buffers[2].data(), limbs};
+  const std::size_t needed = group.backend->workspace_limbs(layout(), code, packs);
+  const host::Buffer workspace(needed + guard_limbs);
+  std::fill_n(workspace.data(), workspace.size(), junk);
+
+  RigResult result;
+  result.fault = group.backend->run(layout(), code,
+                                    {.packs = packs,
+                                     .modulus_bits = group.longest,
+                                     .constants = group.constants.data(),
+                                     .inputs = inputs.data(),
+                                     .outputs = &output,
+                                     .workspace = workspace.data()});
+  const Limb* guard = workspace.data() + needed;
+  result.overran = std::count(guard, guard + guard_limbs, junk) != guard_limbs;
+
+  const unsigned bits = layout().limb_bits;
+  std::vector<Limb> digits(limbs);
+  for (std::size_t lane = 0; lane < a.size(); ++lane) {
+    for (std::size_t i = 0; i < limbs; ++i) {
+      digits[i] = output.data[offset(lane, i)];
+      result.carried = result.carried && digits[i] >> bits == 0;
+    }
+    mpz_import(result.values.emplace_back().get_mpz_t(), limbs, -1, sizeof(Limb), 0, 64 - bits,
+               digits.data());
+  }
+  return result;
+}
+
+}  // namespace modlane::test

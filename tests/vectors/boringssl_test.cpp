@@ -1,0 +1,88 @@
+// BoringSSL's crypto/fipsmodule/bn/test vectors, from the folder bn-boringssl of MODLANE_VECTORS.
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <optional>
+#include <sstream>
+
+#include "tests/support/backend_test.hpp"
+#include "tests/support/suite.hpp"
+
+namespace modlane::test {
+namespace {
+
+// Each key's numbers, case by case.
+using Table = std::map<std::string, Numbers>;
+// A case is "Key = signed hex" lines. Its first key names both its kind and its answer.
+using Kinds = std::map<std::string, Table>;
+
+std::optional<Kinds> read_cases(const char* name) {
+  const char* folder = std::getenv("MODLANE_VECTORS");
+  if (folder == nullptr || *folder == '\0') {
+    skipped().insert("published vectors: MODLANE_VECTORS is not set");
+    return {};
+  }
+  const std::filesystem::path path = std::filesystem::path(folder) / "bn-boringssl" / name;
+  std::ifstream file(path);
+  if (!file) FAIL("cannot read " << path);
+  Kinds kinds;
+  for (std::string line, kind; std::getline(file, line);) {
+    std::string key;
+    std::string equals;
+    std::string digits;
+    if (line.starts_with('#') || !(std::istringstream(line) >> key >> equals >> digits)) continue;
+    if (key.starts_with("Mod")) kind = key;
+    kinds[kind][key].emplace_back(digits, 16);
+  }
+  return kinds;
+}
+
+// Those that take any modulus.
+template <class Body>
+void for_each_general_method(const kernels::Backend& backend, const Body& body) {
+  for (const Reduction reduction : {Reduction::automatic, Reduction::barrett}) {
+    for (const Multiplier multiplier : {Multiplier::schoolbook, Multiplier::karatsuba}) {
+      INFO(name(reduction) << ", " << name(multiplier));
+      body(Engine(backend, {.threads = 1, .reduction = reduction, .multiplier = multiplier}));
+    }
+  }
+}
+
+BACKEND_TEST_CASE("BoringSSL's products", "[vectors]") {
+  std::optional<Kinds> kinds = read_cases("mod_mul_tests.txt");
+  if (!kinds) return;
+  Table& products = (*kinds)["ModMul"];
+  Table& squares = (*kinds)["ModSquare"];
+  REQUIRE(products["ModMul"].size() == 432);
+  REQUIRE(squares["ModSquare"].size() == 1);
+  for_each_general_method(backend, [&](const Engine& method) {
+    CHECK_ITEMS(method.mul(products["A"], products["B"], products["M"]), itself,
+                products["ModMul"]);
+    CHECK_ITEMS(sqr(method.load(squares["A"], squares["M"])).read(), itself, squares["ModSquare"]);
+  });
+}
+
+BACKEND_TEST_CASE("BoringSSL's powers", "[vectors][slow]") {
+  std::optional<Kinds> kinds = read_cases("mod_exp_tests.txt");
+  if (!kinds) return;
+  Table& cases = (*kinds)["ModExp"];
+  REQUIRE(cases["ModExp"].size() == 123);
+  CHECK_ITEMS(engine.pow(cases["A"], cases["E"], cases["M"]), itself, cases["ModExp"]);
+  const Engine other(backend,
+                     {.reduction = Reduction::barrett, .multiplier = Multiplier::karatsuba});
+  CHECK_ITEMS(other.pow_vartime(cases["A"], cases["E"], cases["M"]), itself, cases["ModExp"]);
+}
+
+BACKEND_TEST_CASE("BoringSSL's inverses", "[vectors]") {
+  std::optional<Kinds> kinds = read_cases("mod_inv_tests.txt");
+  if (!kinds) return;
+  Table& cases = (*kinds)["ModInv"];
+  REQUIRE(cases["ModInv"].size() == 28);
+  for_each_general_method(backend, [&](const Engine& method) {
+    CHECK_ITEMS(method.inv(cases["A"], cases["M"]), itself, cases["ModInv"]);
+  });
+}
+
+}  // namespace
+}  // namespace modlane::test
