@@ -1,0 +1,121 @@
+#include "tests/support/backend_test.hpp"
+
+namespace modlane::test {
+namespace {
+
+void check_try_inv(const Engine& engine, const Numbers& a, const Numbers& m) {
+  static const Formula formula([](const Residue& x) {
+    const Inverse result = try_inv(x);
+    return std::tuple(result.value, result.exists, result.gcd);
+  });
+  const Results results = engine.run(formula, {a}, m);
+  const auto value = [](const Integer& x, const Integer& n) { return inverse(x, n).value; };
+  const auto exists = [](const Integer& x, const Integer& n) { return gcd(x, n) == 1 ? 1 : 0; };
+  const auto divisor = [](const Integer& x, const Integer& n) { return mod(gcd(x, n), n); };
+  CHECK_ITEMS(results, value, a, m);
+  CHECK_ITEMS(results.output(1), exists, a, m);
+  CHECK_ITEMS(results.output(2), divisor, a, m);
+}
+
+Numbers units(Random& random, std::size_t count, const Integer& m) {
+  Numbers all;
+  while (all.size() < count) {
+    if (const Integer x = random.residue(m); gcd(x, m) == 1) all.push_back(x);
+  }
+  return all;
+}
+
+BACKEND_TEST_CASE("inverse and gcd of every residue of small moduli", "[inv]") {
+  Numbers a;
+  Numbers m;
+  for (int n = 1; n <= 64; ++n) {
+    for (int x = 0; x < n; ++x) a.emplace_back(x);
+    m.resize(a.size(), n);
+  }
+  check_try_inv(engine, a, m);
+  check_try_inv(Engine(backend, {.threads = 1, .reduction = Reduction::barrett}), a, m);
+  CHECK_ITEMS(engine.inv(a, m), inverse, a, m);
+}
+
+// The number of division steps and of their digits follows the length, so each has its own call.
+void check_size(const Engine& engine, Random& random, unsigned bits) {
+  CAPTURE(bits);
+  Numbers m = random.hard_moduli(bits);
+  Numbers a;
+  for (const Integer& each : m) a.push_back(units(random, 1, each).front());
+  const Integer factor = random.number(bits / 2 + 1);
+  m.push_back(factor * random.number(bits - bits / 2 - 1));
+  a.push_back(factor * random.number(bits / 3));
+  if (m.back() == 0) m.back() = 1;
+  check_try_inv(engine, a, m);
+}
+
+BACKEND_TEST_CASE("inverse and gcd at every small length", "[inv]") {
+  for (unsigned bits = 1; bits <= 130; ++bits) check_size(engine, random, bits);
+}
+
+BACKEND_TEST_CASE("inverse and gcd at larger boundaries", "[inv][slow]") {
+  const std::vector<unsigned> sizes = boundary_sizes(backend, 131, max_modulus_bits);
+  for (std::size_t i = 0; i < sizes.size(); i += sizes[i] < 1100 ? 1 : 29) {
+    check_size(engine, random, sizes[i]);
+  }
+  check_size(engine, random, max_modulus_bits);
+}
+
+BACKEND_TEST_CASE("inverses of extreme residues, under every method", "[inv]") {
+  for (const char* text : {"p224", "p521", "2^127-1", "3*2^200", "2^130-2"}) {
+    const Modulus modulus(text);
+    const Integer& m = modulus.value();
+    for_each_method(backend, m, [&](const Engine& method) {
+      const Numbers a = random.hard_residues(m, method.method(modulus));
+      CHECK_ITEMS(method.inv(a, m), inverse, a, m);
+    });
+  }
+}
+
+BACKEND_TEST_CASE("a zero or a non-unit in a chain fails alone", "[inv]") {
+  for (const Integer& m : Numbers{1009 * (two_to(61) - 1), 1009 * two_to(40)}) {
+    // Around eight chains of 8 and of 64 items, below which they are not used.
+    for (const std::size_t count : {63, 64, 71, 511, 512, 589}) {
+      CAPTURE(m, count);
+      Numbers a = units(random, count, m);
+      CHECK_ITEMS(engine.inv(a, m), inverse, a, m);
+      a.front() = 0;
+      a.back() = 1009;
+      for (const Integer& bad : Numbers{m, -m, 2018, two_to(max_operand_bits)}) {
+        a[random.below(count)] = bad;
+      }
+      CHECK_ITEMS(engine.inv(a, m), inverse, a, m);
+    }
+  }
+}
+
+BACKEND_TEST_CASE("chains in which many or all items fail", "[inv]") {
+  const Numbers a = random.integers(600, 80);
+  for (const Integer& m : Numbers{1, 2, 105}) CHECK_ITEMS(engine.inv(a, m), inverse, a, m);
+  const Numbers m(a.size(), 105);
+  for (const Integer& shared : Numbers{0, 2, 3}) {
+    CHECK_ITEMS(engine.inv(shared, m), inverse, shared, m);
+  }
+}
+
+BACKEND_TEST_CASE("chains keep the causes of items that had already failed", "[inv]") {
+  const Integer p = 1000003;
+  Numbers a = units(random, 600, p);
+  for (int i = 0; i < 5; ++i) a[random.below(a.size())] = two_to(max_operand_bits);
+  CHECK_ITEMS(engine.inv(engine.reduce(a, p), p), inverse, a, p);
+  CHECK_ITEMS(inv(engine.load(a, p)).read(), inverse, a, p);
+  CHECK_ITEMS(engine.inv(engine.load(a, p), p), inverse, a, p);
+}
+
+BACKEND_TEST_CASE("only the lanes that invert can fail, even if the result is unused", "[inv]") {
+  const Formula some([](const Residue& x) { return inv_where(x < 5, x); });
+  const Formula unused([](const Residue& x) { return (x / (x + 1), x); });
+  const Numbers a{3, 4, 6, 7};
+  const Status none = Status::no_inverse;
+  CHECK_ITEMS(engine.run(some, {a}, 10), itself, std::vector<Expected>{7, none, 6, 7});
+  CHECK_ITEMS(engine.run(unused, {a}, 10), itself, std::vector<Expected>{none, none, 6, none});
+}
+
+}  // namespace
+}  // namespace modlane::test

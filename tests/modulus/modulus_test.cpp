@@ -1,0 +1,84 @@
+// Moduli, their names, and the method that an engine picks for each.
+#include <utility>
+
+#include "tests/support/backend_test.hpp"
+
+namespace modlane::test {
+namespace {
+
+// As FIPS 186-4, SEC 2 and RFC 7748 give them.
+std::vector<std::pair<std::string, Integer>> published_primes() {
+  return {{"p192", two_to(192) - two_to(64) - 1},
+          {"p224", two_to(224) - two_to(96) + 1},
+          {"p256", two_to(256) - two_to(224) + two_to(192) + two_to(96) - 1},
+          {"p384", two_to(384) - two_to(128) - two_to(96) + two_to(32) - 1},
+          {"p521", two_to(521) - 1},
+          {"p25519", two_to(255) - 19},
+          {"p448", two_to(448) - two_to(224) - 1},
+          {"secp256k1", two_to(256) - two_to(32) - 977}};
+}
+
+TEST_CASE("a name gives its prime, and the prime its name", "[modulus]") {
+  for (const auto& [name, p] : published_primes()) {
+    CAPTURE(name);
+    CHECK(mpz_probab_prime_p(p.get_mpz_t(), 2) != 0);
+    CHECK(Modulus(name).value() == p);
+    CHECK(Modulus(p).form() == name);
+    CHECK(Modulus(Integer(p + 2)).form() == "odd");
+    CHECK(Modulus(Integer(p - 1)).form() == "even");
+  }
+  CHECK(Modulus("2^255-19").form() == "p25519");
+}
+
+TEST_CASE("aliases work in any case", "[modulus]") {
+  for (const char* alias : {"P-256", "P256", "prime256v1", "SECP256R1"}) {
+    CHECK(Modulus(alias).form() == "p256");
+  }
+  for (const char* other : {"", "p", "p257", "p25-6", "256"}) CHECK(!named_modulus(other));
+}
+
+TEST_CASE("a modulus is from 1 to 2^8192 - 1", "[modulus]") {
+  CHECK(Modulus(Integer(1)).bits() == 1);
+  CHECK(Modulus(Integer(two_to(8192) - 1)).bits() == 8192);
+  CHECK_REFUSED("not positive", Modulus(Integer(0)));
+  CHECK_REFUSED("not positive", Modulus("3-10"));
+  CHECK_REFUSED("8192 bits", Modulus(two_to(8192)));
+}
+
+BACKEND_TEST_CASE("the reduction is found from the value", "[modulus]") {
+  for (const char* name : {"p192", "p224", "p256", "p384", "p521", "p25519"}) {
+    const Integer p = Modulus(name).value();
+    CHECK(engine.method(Modulus(p)).reduction == Reduction::solinas);
+    CHECK(engine.method(Modulus(Integer(p - 2))).reduction == Reduction::montgomery);
+    CHECK(engine.method(Modulus(Integer(p + 1))).reduction == Reduction::barrett);
+  }
+}
+
+BACKEND_TEST_CASE("a forced method is the one used", "[modulus]") {
+  for (const Reduction reduction :
+       {Reduction::montgomery, Reduction::barrett, Reduction::solinas}) {
+    for (const Multiplier multiplier : {Multiplier::schoolbook, Multiplier::karatsuba}) {
+      const Engine forced(backend, {.reduction = reduction, .multiplier = multiplier});
+      const Method method = forced.method(Modulus("p384"));
+      CHECK(method.backend == backend.name());
+      CHECK(method.reduction == reduction);
+      CHECK(method.multiplier == multiplier);
+    }
+  }
+}
+
+BACKEND_TEST_CASE("a reduction that does not fit is never replaced", "[modulus]") {
+  const Engine montgomery(backend, {.reduction = Reduction::montgomery});
+  const Engine solinas(backend, {.reduction = Reduction::solinas});
+  CHECK_REFUSED("odd modulus", montgomery.method(Modulus("100")));
+  CHECK_REFUSED("odd modulus", montgomery.mul(2, 3, 100));
+  CHECK_REFUSED("p256", solinas.mul(2, 3, 101));
+
+  const Numbers m{100, 101, Modulus("p256").value()};
+  const Status unfit = Status::reduction_does_not_fit;
+  CHECK_ITEMS(montgomery.mul(2, 3, m), itself, std::vector<Expected>{unfit, 6, 6});
+  CHECK_ITEMS(solinas.mul(2, 3, m), itself, std::vector<Expected>{unfit, unfit, 6});
+}
+
+}  // namespace
+}  // namespace modlane::test

@@ -1,0 +1,72 @@
+// Residues that stay resident between calls.
+#include "tests/support/backend_test.hpp"
+
+namespace modlane::test {
+namespace {
+
+template <class Moduli>
+void check_operators(const Engine& engine, Random& random, std::size_t count, const Moduli& m) {
+  const Numbers a = random.integers(count, 300);
+  const Numbers b = random.integers(count, 40);
+  const Integer c = -random.number(200);
+  const Batch x = engine.load(a, m);
+  const Batch y = engine.load(b, m);
+  CHECK(x.size() == count);
+  CHECK_ITEMS((x + y).read(), sum, a, b, m);
+  CHECK_ITEMS((x - b).read(), difference, a, b, m);
+  CHECK_ITEMS((c - x).read(), difference, c, a, m);
+  CHECK_ITEMS((x * y).read(), product, a, b, m);
+  CHECK_ITEMS((x * x).read(), square, a, m);
+  CHECK_ITEMS((-x).read(), negation, a, m);
+  CHECK_ITEMS(inv(x).read(), inverse, a, m);
+  CHECK_ITEMS(pow(x, b).read(), power, a, b, m);
+  CHECK_ITEMS(pow_vartime(x, b).read(), power, a, b, m);
+  CHECK_ITEMS(pow_vartime(x, -65537).read(), power, a, Integer(-65537), m);
+
+  Batch z = x;
+  z += z;
+  z *= y;
+  z -= c;
+  const auto oracle = [&](const Integer& p, const Integer& q, const Integer& modulus) {
+    return difference(2 * p * q, c, modulus);
+  };
+  CHECK_ITEMS(z.read(), oracle, a, b, m);
+  CHECK_ITEMS(x.read(), reduced, a, m);
+}
+
+BACKEND_TEST_CASE("batch operators with one modulus", "[schedule]") {
+  check_operators(engine, random, 70, Modulus("p192").value());
+  check_operators(engine, random, 19, Integer(6 * random.number(90)));
+}
+
+BACKEND_TEST_CASE("batch operators with a modulus per lane", "[schedule]") {
+  Numbers m = random.moduli(30, 200);
+  m[7] = 0;
+  check_operators(engine, random, m.size(), m);
+}
+
+BACKEND_TEST_CASE("a long run of resident sums stays reduced", "[schedule]") {
+  const Integer m = two_to(boundary_sizes(backend, 100, 200).back()) - 1;
+  const Numbers a = random.hard_residues(m, engine.method(Modulus(m)));
+  Batch x = engine.load(a, m);
+  for (int i = 0; i < 80; ++i) x += x;
+  CHECK_ITEMS(x.read(), product, a, two_to(80), m);
+}
+
+BACKEND_TEST_CASE("apply leaves residues resident, and gives words as they are", "[schedule]") {
+  const Formula formula([](const Residue& x) { return std::tuple(x + 1, bits(x, 1, 2), sqr(x)); });
+  const Results results = engine.apply(formula, {engine.load(Numbers{6, 10}, 11)});
+  CHECK(results.batch(0).read().values() == Numbers{7, 0});
+  CHECK(results.output(1).values() == Numbers{3, 1});
+  CHECK(results.batch(2).read().values() == Numbers{3, 1});
+  CHECK_REFUSED("resident", results[0]);
+  CHECK_REFUSED("only Engine::apply", results.batch(1));
+}
+
+TEST_CASE("a batch outlives its engine and its operands", "[schedule]") {
+  const Batch x = Engine().load(Numbers{3, 4}, Numbers{7, 100});
+  CHECK((x * x).read().values() == Numbers{2, 16});
+}
+
+}  // namespace
+}  // namespace modlane::test
