@@ -1,0 +1,160 @@
+// The code that the passes make: its bounds, corrections and slots.
+#include <algorithm>
+
+#include "tests/support/backend_test.hpp"
+#include "tests/support/proxy.hpp"
+
+namespace modlane::test {
+namespace {
+
+using kernels::Code;
+using kernels::Op;
+
+std::ptrdiff_t count(const Code& code, Op op) {
+  return std::ranges::count(code.instructions, op, &kernels::Instruction::op);
+}
+
+// Records the code of the last call.
+struct Watch {
+  explicit Watch(const kernels::Backend& backend) : proxy(backend) {
+    proxy.on_run = [this](Code& run, const kernels::Tile&) { code = run; };
+  }
+
+  Proxy proxy;
+  Engine engine{proxy, {.threads = 1}};
+  Code code;
+};
+
+// The longest odd modulus of its limb count, less some bits.
+Integer full_modulus(const kernels::Backend& backend, unsigned spare) {
+  const kernels::Layout layout = backend.layout({.modulus_bits = 150});
+  return two_to(layout.limbs * layout.limb_bits - kernels::spare_bits - spare) - 1;
+}
+
+BACKEND_TEST_CASE("long sums are right with any number of spare bits", "[program]") {
+  Proxy proxy(backend);
+  proxy.on_layout = [](kernels::Layout& layout) { layout.checked = true; };
+  const Engine checked(proxy, {.threads = 1});
+  for (const int terms : {2, 3, 4, 5, 8, 9, 16, 17, 32, 33, 64, 65, 130}) {
+    const Formula formula([&](const Residue& a, const Residue& b) {
+      Residue up = a;
+      Residue down = b;
+      for (int i = 1; i < terms; ++i) {
+        up += a;
+        down -= a;
+      }
+      return sqr(up) + up * down + (b - up);
+    });
+    const auto oracle = [&](const Integer& a, const Integer& b, const Integer& m) {
+      return mod(terms * a * (a + b) + b - terms * a, m);
+    };
+    for (unsigned spare = 0; spare <= 12; ++spare) {
+      const Integer m = full_modulus(backend, spare);
+      const Numbers a = random.hard_residues(m, checked.method(Modulus(m)));
+      const Numbers b(a.rbegin(), a.rend());
+      CAPTURE(terms, spare);
+      CHECK_ITEMS(checked.run(formula, {a, b}, m), oracle, a, b, m);
+    }
+  }
+}
+
+BACKEND_TEST_CASE("a checked run notices a missing correction", "[program]") {
+  Proxy proxy(backend);
+  proxy.on_layout = [](kernels::Layout& layout) { layout.checked = true; };
+  const Engine checked(proxy, {.threads = 1});
+  CHECK(checked.add(100, 100, 101)[0] == 99);
+  proxy.on_run = [](Code& code, const kernels::Tile&) {
+    for (kernels::Instruction& each : code.instructions) {
+      if (each.op == Op::correct) each.op = Op::copy;
+    }
+  };
+  CHECK_REFUSED("passed its bound", checked.add(100, 100, 101));
+}
+
+BACKEND_TEST_CASE("corrections go only where they are needed", "[program]") {
+  Watch watch(backend);
+  const auto corrections = [&](const Formula& formula, unsigned spare) {
+    const Batch x = watch.engine.load(5, full_modulus(backend, spare));
+    std::ignore = watch.engine.apply(formula, {x, x});
+    return count(watch.code, Op::correct);
+  };
+  const Formula products([](Residue a, const Residue& b) {
+    repeat(9, [&] { a = sqr(a) * b; });
+    return a;
+  });
+  const Formula sums([](const Residue& a, const Residue& b) { return (a + b) * (a - b); });
+  const Formula twice([](const Residue& a, const Residue& b) {
+    const Residue total = a + b;
+    return std::pair(total * a, total * b);
+  });
+  // With 2 spare bits the factors' bounds may multiply to 4, and a batch holds values below 2m.
+  CHECK(corrections(products, 0) == 0);
+  CHECK(corrections(sums, 0) == 2);
+  CHECK(corrections(sums, 1) == 1);
+  CHECK(corrections(sums, 2) == 0);
+  CHECK(corrections(twice, 0) == 1);
+}
+
+BACKEND_TEST_CASE("plain operands are converted only as far as needed", "[program]") {
+  Watch watch(backend);
+  const Integer m = full_modulus(backend, 0);
+  watch.engine.add(m - 1, m - 2, m);
+  CHECK(count(watch.code, Op::mul) == 0);
+  watch.engine.mul(m - 1, m - 2, m);
+  CHECK(count(watch.code, Op::mul) == 2);
+}
+
+BACKEND_TEST_CASE("unused steps cost nothing", "[program]") {
+  Watch watch(backend);
+  watch.engine.run(Formula([](const Residue& a) { return try_inv(a).gcd; }), {2}, 15);
+  CHECK(count(watch.code, Op::gcd) == 1);
+  CHECK(count(watch.code, Op::invert) == 0);
+  watch.engine.inv(2, 15);
+  CHECK(count(watch.code, Op::gcd) == 0);
+}
+
+BACKEND_TEST_CASE("slots are reused, and spilled beyond the budget", "[program]") {
+  const Formula horner([](const Residue& a) {
+    Residue value = a;
+    for (int i = 0; i < 100; ++i) value = value * a + a;
+    return value;
+  });
+  // All twenty powers are live at once.
+  const Formula wide([](const Residue& a) {
+    std::vector<Residue> powers{a};
+    while (powers.size() < 20) powers.push_back(powers.back() * a);
+    Residue total = 1;
+    for (; !powers.empty(); powers.pop_back()) total *= powers.back();
+    return total;
+  });
+  const Integer m = random.odd(100);
+  const Numbers a = random.residues(20, m);
+  Watch watch(backend);
+  watch.engine.run(horner, {a}, m);
+  CHECK(watch.code.residue_slots <= 3);
+  CHECK(watch.code.array_slots == 0);
+
+  for (const unsigned budget : {4, 5, 19, 20}) {
+    watch.proxy.on_layout = [&](kernels::Layout& layout) { layout.slot_budget = budget; };
+    CHECK_ITEMS(watch.engine.run(wide, {a}, m), power, a, Integer(210), m);
+    CHECK(watch.code.residue_slots <= budget);
+    CHECK(watch.code.array_slots > 0);
+  }
+}
+
+BACKEND_TEST_CASE("pow and inv run no variable-time step", "[program]") {
+  Watch watch(backend);
+  const auto leaks = [&] {
+    return count(watch.code, Op::gather_vartime) + count(watch.code, Op::end_if_vartime) +
+           count(watch.code, Op::argument);
+  };
+  watch.engine.pow(2, 1000, 101);
+  CHECK(leaks() == 0);
+  watch.engine.inv(Numbers(512, 2), 101);
+  CHECK(leaks() == 0);
+  watch.engine.pow_vartime(2, 1000, 101);
+  CHECK(leaks() > 0);
+}
+
+}  // namespace
+}  // namespace modlane::test
