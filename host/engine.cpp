@@ -81,7 +81,8 @@ Method Engine::method(const Modulus& m) const {
   const host::Domain domain = large_batch(*this, m);
   const host::Group& group = domain.groups.front();
   const kernels::Layout& layout = group.layout;
-  constexpr std::array reductions{Reduction::montgomery, Reduction::barrett, Reduction::solinas};
+  constexpr std::array reductions{Reduction::montgomery, Reduction::barrett, Reduction::solinas,
+                                  Reduction::solinas};
   return {std::string(group.backend->name()),
           reductions.at(static_cast<std::size_t>(layout.reducer)),
           layout.karatsuba_levels == 0 ? Multiplier::schoolbook : Multiplier::karatsuba,

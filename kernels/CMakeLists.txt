@@ -7,5 +7,13 @@ target_sources(modlane PRIVATE ${sources})
 
 # One workspace is read as limbs, vectors and columns.
 set(MODLANE_KERNEL_OPTIONS -fno-strict-aliasing)
+# The kernels are scheduled by hand. These keep the compiler from regrouping their sums and turning
+# register windows into library calls.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  list(APPEND MODLANE_KERNEL_OPTIONS -fno-tree-ter -fno-tree-reassoc
+       -fno-tree-loop-distribute-patterns)
+else()
+  list(APPEND MODLANE_KERNEL_OPTIONS -fno-builtin)
+endif()
 set_source_files_properties(${sources} TARGET_DIRECTORY modlane
                             PROPERTIES COMPILE_OPTIONS "${MODLANE_KERNEL_OPTIONS}")

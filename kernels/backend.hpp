@@ -12,7 +12,14 @@ namespace modlane::kernels {
 
 using Limb = std::uint64_t;
 
-enum class Reducer : std::uint8_t { montgomery, barrett, special };
+// The host asks for `special`, and a back end may answer with `folding`.
+enum class Reducer : std::uint8_t { montgomery, barrett, special, folding };
+
+// Whether x is held as x R, and a product divided by R.
+constexpr bool montgomery_form(Reducer reducer) {
+  return reducer == Reducer::montgomery || reducer == Reducer::special;
+}
+
 enum class Product : std::uint8_t { fastest, schoolbook, karatsuba };
 
 // R >= 4m lets products of values below 2m come out below 2m with no correction.
@@ -59,7 +66,7 @@ struct ConstantOffsets {
 
 constexpr ConstantOffsets constant_offsets(unsigned n, Reducer reducer) {
   if (reducer == Reducer::barrett) return {0, n, 2 * n, 3 * n, 4 * n + 2, 5 * n + 2, 6 * n + 2};
-  return {0, n, 2 * n, 3 * n, 0, 0, 3 * n + 1};
+  return {0, n, 2 * n, 3 * n, 0, 0, montgomery_form(reducer) ? 3 * n + 1 : 3 * n};
 }
 
 // -1/m mod 2^limb_bits, from the low word of an odd m. That word is its own inverse to 3 bits, and

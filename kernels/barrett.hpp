@@ -19,7 +19,7 @@ struct Barrett {
     x[-1] = Vec<L>{};  // Limb n - 2 when n is 1.
     carry_columns<L>(x, t, 2 * n);
 
-    clear_columns<L>(estimate, 2 * n + 4);
+    clear_columns<L>(estimate, n + 2);
     add_partial_product<L>(estimate, x + n - 2, constants + at.inverse, n + 2, n, 2 * n + 2);
     for (int i = 0; i < n; ++i) t[i] = L::widen(x[i]);
     carry_columns<L>(x, estimate + n, n + 2);

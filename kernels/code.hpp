@@ -18,7 +18,7 @@ enum class Op : std::uint8_t {
   from_word,       // The low bits of word a, as they are.
   add,             // Carries if k is set.
   sub,             // a - b + 2^k m, where b < 2^k m and b's limbs are at most j carried limbs.
-  mul,             // Below 2m, given a b < R m. Divides by R unless the reduction is Barrett's.
+  mul,             // Below 2m, given a b < R m. Divides by R in Montgomery's form.
   sqr,
   correct,   // Subtracts 2^k m unless that goes below 0.
   select,    // Mask a ? b : c.

@@ -1,52 +1,78 @@
-// Unrolled multiplication and squaring for small sizes. Each row of the product is followed by the
-// round of reduction that retires a column, so only n + 1 columns are live.
+// Unrolled multiplication and squaring for small sizes. Each row of the product is woven into the
+// round of reduction that retires a column, so only n + 1 columns are live. A Rounds type has:
+//
+//   limbs, descending    its size; whether it takes the rows from the top down
+//   Rounds{constants}
+//   begin(t, i)          once row i has given its first term
+//   column(t, i, j)      once it has given term j, for 0 < j < n
+//   finish(r, t)
 #pragma once
 
 #include "kernels/lane.hpp"
 
 namespace modlane::kernels {
 
-// Adds a[i] (a[i] + 2 (a[i+1] B + a[i+2] B^2 + ...)) at column 2i, given the limbs of 2a.
-template <class L, int N>
-MODLANE_INLINE void add_square_row(Acc<L>* t, const Vec<L>* a, const Vec<L>* twice, int i) {
-  const Vec<L> x = a[i];
-  L::mac(t[2 * i], t[2 * i + 1], x, x);
-  MODLANE_UNROLL
-  for (int j = 1; j < N; ++j) {
-    // The first limb must not have the top bit of a[i], and a split multiplier drops its own.
-    if (j == i + 1) L::mac(t[i + j], t[i + j + 1], x, a[j] + a[j]);
-    if (j > i + 1) L::mac(t[i + j], t[i + j + 1], x, twice[j]);
+// The terms of a b, or of a^2 = sum of a[i] (a[i] + 2 (a[i+1] B + a[i+2] B^2 + ...)) B^2i.
+template <class L, int N, bool Square>
+struct Rows {
+  const Vec<L>* a;
+  const Vec<L>* b;
+  Vec<L> factor;
+  Vec<L> twice[N];  // A split multiplier cannot take a doubled limb, so it gets the limbs of 2a.
+
+  MODLANE_INLINE void start() {
+    MODLANE_UNROLL
+    for (int j = 2; j < N; ++j) {
+      if (Square && L::split) twice[j] = (a[j] + a[j]) | (a[j - 1] >> (L::bits - 1));
+    }
   }
-}
+
+  MODLANE_INLINE void add(Acc<L>* t, int i, int j) {
+    if (j == 0) {
+      if (!Square || !L::split) a = reread(a);
+      factor = Square ? a[i] : b[i];
+    }
+    if (Square && j < i) return;
+    if (Square && !L::split && j == i + 1) factor = factor + factor;
+    if (Square && L::split && j > i) {
+      // The first limb must lack the top bit of a[i], and the multiplier drops its own.
+      L::mac(t[i + j], t[i + j + 1], factor, j == i + 1 ? a[j] + a[j] : twice[j]);
+    } else {
+      L::mac(t[i + j], t[i + j + 1], factor, a[j]);
+    }
+  }
+};
 
 // A ProductKernel. Squaring needs 2a < R, which a^2 < R m and 4m <= R give.
 template <class L, class Rounds, bool Square>
 void interleaved(const Field<L>& field, Vec<L>* r, const Vec<L>* a, const Vec<L>* b) {
   constexpr int n = Rounds::limbs;
+  // A split multiplier adds in place, so each column is a slow chain. Running a row ahead keeps the
+  // product's terms off the path from one quotient to the next.
+  constexpr int lead = L::split && !Rounds::descending ? 1 : 0;
   const Vec<L>* constants = field.constants;
   const std::size_t step = field.constants_step;
-  for (std::size_t left = field.packs; left != 0;
-       --left, r += n, a += n, b += n, constants += step) {
+  for (const Vec<L>* end = a + field.packs * n; a != end;
+       r += n, a += n, b += n, constants += step) {
     Acc<L> t[2 * n];
-    Vec<L> twice[n];
     MODLANE_UNROLL
-    for (int j = 0; j < n; ++j) {
-      t[j] = t[n + j] = Acc<L>{};
-      twice[j] = a[j] + a[j];
-      if (L::split && j > 0) twice[j] = twice[j] | (a[j - 1] >> (L::bits - 1));
-    }
+    for (int j = 0; j < 2 * n; ++j) t[j] = Acc<L>{};
+    Rows<L, n, Square> rows;
+    rows.a = a;
+    rows.b = b;
+    rows.start();
+    Rounds rounds{constants};
     MODLANE_UNROLL
-    for (int i = 0; i < n; ++i) {
-      if constexpr (Square) {
-        add_square_row<L, n>(t, a, twice, i);
-      } else {
-        const Vec<L> x = b[i];
-        MODLANE_UNROLL
-        for (int j = 0; j < n; ++j) L::mac(t[i + j], t[i + j + 1], x, a[j]);
+    for (int k = -lead; k < n; ++k) {
+      const int i = Rounds::descending ? n - 1 - k : k;
+      MODLANE_UNROLL
+      for (int j = 0; j < n; ++j) {
+        if (k + lead < n) rows.add(t, i + lead, j);
+        if (k >= 0 && j == 0) rounds.begin(t, i);
+        if (k >= 0 && j > 0) rounds.column(t, i, j);
       }
-      Rounds::round(t + i, constants);
     }
-    carry_columns<L, Rounds::signed_columns>(r, t + n, n);
+    rounds.finish(r, t);
   }
 }
 

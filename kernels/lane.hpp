@@ -33,6 +33,14 @@ MODLANE_INLINE V select(const V& mask, const V& if_set, const V& if_clear) {
   return if_clear ^ ((if_set ^ if_clear) & mask);
 }
 
+// Makes the compiler read through the pointer afresh. It would otherwise keep whole operands in
+// registers, and spill the columns to make room.
+template <class V>
+MODLANE_INLINE const V* reread(const V* pointer) {
+  asm volatile("" : "+r"(pointer));
+  return pointer;
+}
+
 // What a kernel needs to work through the packs of a tile.
 template <class L>
 struct Field {

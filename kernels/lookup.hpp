@@ -9,8 +9,8 @@ namespace modlane::kernels {
 template <class L>
 struct LookupBlock {
   template <int K>
-  static void run(Vec<L>* r, const Vec<L>* entry, std::size_t step, std::size_t entries,
-                  const Vec<L>* position) {
+  MODLANE_INLINE static void run(Vec<L>* r, const Vec<L>* entry, std::size_t step,
+                                 std::size_t entries, const Vec<L>* position) {
     Vec<L> found[K];
     MODLANE_UNROLL
     for (int k = 0; k < K; ++k) found[k] = Vec<L>{};
@@ -32,7 +32,7 @@ void lookup(Vec<L>* r, const Vec<L>* table, std::size_t step, std::size_t entrie
             const Vec<L>* position, int n) {
   for (int i = 0, limbs = 0; i < n; i += limbs) {
     limbs = block_rows<L>(n - i);
-    run_block<L, LookupBlock<L>>(limbs, r + i, table + i, step, entries, position);
+    run_block<LookupBlock<L>, L::rows>(limbs, r + i, table + i, step, entries, position);
   }
 }
 

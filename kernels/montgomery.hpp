@@ -6,26 +6,25 @@
 
 namespace modlane::kernels {
 
-// One round over the low N limbs of m, on the columns t[0..N]. Returns q.
-template <class L, int N>
-MODLANE_INLINE Vec<L> montgomery_round(Acc<L>* t, const Vec<L>* m, const Vec<L>& inverse) {
-  const Vec<L> q = L::mul_low(t[0], inverse);
-  L::cancel(t[0], t[1], q, m[0]);
-  MODLANE_UNROLL
-  for (int j = 1; j < N; ++j) L::mac(t[j], t[j + 1], q, m[j]);
-  return q;
-}
-
-// The rounds for interleaved.hpp.
+// The rounds for interleaved.hpp, over the low N limbs of m.
 template <class L, int N>
 struct MontgomeryRounds {
   static constexpr int limbs = N;
-  static constexpr bool signed_columns = false;
+  static constexpr bool descending = false;
 
-  MODLANE_INLINE static void round(Acc<L>* t, const Vec<L>* constants) {
-    constexpr ConstantOffsets at = constant_offsets(N, Reducer::montgomery);
-    montgomery_round<L, N>(t, constants + at.modulus, constants[at.inverse]);
+  const Vec<L>* m;
+  const Vec<L>* inverse = m + constant_offsets(N, Reducer::montgomery).inverse;
+  Vec<L> q{};
+
+  MODLANE_INLINE void begin(Acc<L>* t, int i) {
+    m = reread(m);
+    q = L::mul_low(t[i], *inverse);
+    L::cancel(t[i], t[i + 1], q, m[0]);
   }
+  MODLANE_INLINE void column(Acc<L>* t, int i, int j) const {
+    L::mac(t[i + j], t[i + j + 1], q, m[j]);
+  }
+  MODLANE_INLINE void finish(Vec<L>* r, const Acc<L>* t) const { carry_columns<L>(r, t + N, N); }
 };
 
 // K rounds for any length: their quotients need only the low K limbs of m, and the rest of m is
@@ -33,7 +32,7 @@ struct MontgomeryRounds {
 template <class L>
 struct MontgomeryBlock {
   template <int K>
-  static void run(Acc<L>* t, const Vec<L>* m, int n, const Vec<L>* inverse) {
+  MODLANE_INLINE static void run(Acc<L>* t, const Vec<L>* m, int n, const Vec<L>* inverse) {
     Vec<L> q[K];
     Acc<L> c[2 * K];
     MODLANE_UNROLL
@@ -41,9 +40,15 @@ struct MontgomeryBlock {
       c[k] = t[k];
       c[K + k] = Acc<L>{};
     }
+    MontgomeryRounds<L, K> rounds{m, inverse};
     MODLANE_UNROLL
-    for (int k = 0; k < K; ++k) q[k] = montgomery_round<L, K>(c + k, m, *inverse);
-    slide<L, K>(t + K, m + K, n - K, q, c + K);
+    for (int k = 0; k < K; ++k) {
+      rounds.begin(c, k);
+      q[k] = rounds.q;
+      MODLANE_UNROLL
+      for (int j = 1; j < K; ++j) rounds.column(c, k, j);
+    }
+    slide<L, K, false>(t + K, m + K, n - K, q, c + K);
   }
 };
 
@@ -54,8 +59,8 @@ struct Montgomery {
     const ConstantOffsets at = constant_offsets(n, Reducer::montgomery);
     for (int i = 0, rows = 0; i < n; i += rows) {
       rows = block_rows<L>(n - i);
-      run_block<L, MontgomeryBlock<L>>(rows, t + i, constants + at.modulus, n,
-                                       constants + at.inverse);
+      run_block<MontgomeryBlock<L>, L::rows>(rows, t + i, constants + at.modulus, n,
+                                             constants + at.inverse);
     }
     carry_columns<L>(r, t + n, n);
   }

@@ -6,8 +6,9 @@
 
 namespace modlane::kernels {
 
-// Adds a[0..n) times the rows b, and the columns already in `window`, to t[0..n + K).
-template <class L, int K>
+// Adds a[0..n) times the rows b, and the columns already in `window`, to t[0..n + K). If Fresh, the
+// top K columns of t hold nothing yet.
+template <class L, int K, bool Fresh>
 MODLANE_INLINE void slide(Acc<L>* t, const Vec<L>* a, int n, const Vec<L> (&b)[K],
                           const Acc<L>* window) {
   Acc<L> w[K + 1];
@@ -23,16 +24,16 @@ MODLANE_INLINE void slide(Acc<L>* t, const Vec<L>* a, int n, const Vec<L> (&b)[K
     for (int k = 0; k < K; ++k) w[k] = w[k + 1];
   }
   MODLANE_UNROLL
-  for (int k = 0; k < K; ++k) t[k] = t[k] + w[k];
+  for (int k = 0; k < K; ++k) t[k] = Fresh ? w[k] : t[k] + w[k];
 }
 
 // Calls Block::run<K> for a number of rows known only at run time.
-template <class L, class Block, class... Arguments>
+template <class Block, int K, class... Arguments>
 MODLANE_INLINE void run_block(int rows, Arguments... arguments) {
-  static constexpr auto table = []<int... K>(std::integer_sequence<int, K...>) consteval {
-    return std::array{&Block::template run<K + 1>...};
-  }(std::make_integer_sequence<int, L::rows>{});
-  table[rows - 1](arguments...);
+  if constexpr (K > 1) {
+    if (rows != K) return run_block<Block, K - 1>(rows, arguments...);
+  }
+  Block::template run<K>(arguments...);
 }
 
 // Blocks are as even as can be: a last block of one row would run at a fraction of the rate.
@@ -46,7 +47,7 @@ MODLANE_INLINE int block_rows(int remaining) {
 template <class L>
 struct ProductBlock {
   template <int K>
-  static void run(Acc<L>* t, const Vec<L>* a, int n, const Vec<L>* b) {
+  MODLANE_INLINE static void run(Acc<L>* t, const Vec<L>* a, int n, const Vec<L>* b) {
     Vec<L> rows[K];
     Acc<L> window[K];
     MODLANE_UNROLL
@@ -54,7 +55,7 @@ struct ProductBlock {
       rows[k] = b[k];
       window[k] = Acc<L>{};
     }
-    slide<L, K>(t, a, n, rows, window);
+    slide<L, K, true>(t, a, n, rows, window);
   }
 };
 
@@ -62,7 +63,7 @@ struct ProductBlock {
 template <class L>
 struct CrossBlock {
   template <int K>
-  static void run(Acc<L>* t, const Vec<L>* a, int n) {
+  MODLANE_INLINE static void run(Acc<L>* t, const Vec<L>* a, int n) {
     Vec<L> rows[K];
     Acc<L> c[2 * K];
     MODLANE_UNROLL
@@ -79,7 +80,7 @@ struct CrossBlock {
       }
       t[i] = c[i];
     }
-    slide<L, K>(t + K, a + K, n - K, rows, c + K);
+    slide<L, K, true>(t + K, a + K, n - K, rows, c + K);
   }
 };
 
@@ -88,31 +89,32 @@ MODLANE_INLINE void clear_columns(Acc<L>* t, int n) {
   for (int i = 0; i < n; ++i) t[i] = Acc<L>{};
 }
 
-// Adds to t at least every a[i] b[j] with first <= i + j < last, and nothing twice.
+// Adds to t at least every a[i] b[j] with first <= i + j < last, and nothing twice. Columns from n
+// up start afresh, and those from `last` up end as junk.
 template <class L>
 void add_partial_product(Acc<L>* t, const Vec<L>* a, const Vec<L>* b, int n, int first, int last) {
   for (int i = 0, rows = 0; i < n; i += rows) {
     rows = block_rows<L>(n - i);
     const int begin = std::max(0, first - (i + rows - 1));
     const int end = std::min(n, last - i);
-    run_block<L, ProductBlock<L>>(rows, t + i + begin, a + begin, end - begin, b + i);
+    run_block<ProductBlock<L>, L::rows>(rows, t + i + begin, a + begin, end - begin, b + i);
   }
 }
 
 // t[0..2n) = a b.
 template <class L>
 void schoolbook_mul(Acc<L>* t, const Vec<L>* a, const Vec<L>* b, int n) {
-  clear_columns<L>(t, 2 * n);
+  clear_columns<L>(t, n);
   add_partial_product<L>(t, a, b, n, 0, 2 * n);
 }
 
 // t[0..2n) = a^2: each cross product once, doubled, plus the diagonal.
 template <class L>
 void schoolbook_sqr(Acc<L>* t, const Vec<L>* a, int n) {
-  clear_columns<L>(t, 2 * n);
+  clear_columns<L>(t, n);
   for (int i = 0, rows = 0; i < n; i += rows) {
     rows = block_rows<L>(n - i);
-    run_block<L, CrossBlock<L>>(rows, t + 2 * i, a + i, n - i);
+    run_block<CrossBlock<L>, L::rows>(rows, t + 2 * i, a + i, n - i);
   }
   for (int i = 0; i < n; ++i, t += 2) {
     Acc<L> even = t[0] + t[0];

@@ -5,6 +5,23 @@
 
 namespace modlane::kernels {
 
+// A reduction of interleaved.hpp, for a product that Karatsuba may have left with signed columns.
+template <class L, class Rounds>
+struct FixedSize {
+  static void reduce(Vec<L>* r, Acc<L>* t, const Vec<L>* constants, int n, Acc<L>* scratch) {
+    auto* limbs = reinterpret_cast<Vec<L>*>(scratch);
+    carry_columns<L>(limbs, t, 2 * n);
+    for (int i = 0; i < 2 * n; ++i) t[i] = L::widen(limbs[i]);
+    Rounds rounds{constants};
+    for (int k = 0; k < n; ++k) {
+      const int i = Rounds::descending ? n - 1 - k : k;
+      rounds.begin(t, i);
+      for (int j = 1; j < n; ++j) rounds.column(t, i, j);
+    }
+    rounds.finish(r, t);
+  }
+};
+
 // A ProductKernel.
 template <class L, class Reduction, bool Square>
 void separated(const Field<L>& field, Vec<L>* r, const Vec<L>* a, const Vec<L>* b) {

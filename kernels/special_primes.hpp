@@ -15,16 +15,30 @@ struct Term {
 struct SpecialPrime {
   std::string_view name;
   unsigned bits;
+  bool folds;  // Folding is its faster reduction on split lanes.
   std::array<Term, 5> terms;
+
+  // Of 2^shift (p - 2^bits), or of p itself: the sum of the terms that fall in one limb.
+  [[nodiscard]] constexpr std::int64_t digit(unsigned position, unsigned limb_bits,
+                                             bool with_top = true, unsigned shift = 0) const {
+    std::int64_t sum = 0;
+    for (const Term& term : terms) {
+      const unsigned exponent = term.exponent + shift;
+      if ((with_top || term.exponent != bits) && exponent / limb_bits == position) {
+        sum += term.coefficient << exponent % limb_bits;
+      }
+    }
+    return sum;
+  }
 };
 
 inline constexpr std::array<SpecialPrime, 6> special_primes{{
-    {"p192", 192, {{{1, 192}, {-1, 64}, {-1, 0}}}},
-    {"p224", 224, {{{1, 224}, {-1, 96}, {1, 0}}}},
-    {"p256", 256, {{{1, 256}, {-1, 224}, {1, 192}, {1, 96}, {-1, 0}}}},
-    {"p384", 384, {{{1, 384}, {-1, 128}, {-1, 96}, {1, 32}, {-1, 0}}}},
-    {"p521", 521, {{{1, 521}, {-1, 0}}}},
-    {"p25519", 255, {{{1, 255}, {-19, 0}}}},
+    {"p192", 192, true, {{{1, 192}, {-1, 64}, {-1, 0}}}},
+    {"p224", 224, true, {{{1, 224}, {-1, 96}, {1, 0}}}},
+    {"p256", 256, false, {{{1, 256}, {-1, 224}, {1, 192}, {1, 96}, {-1, 0}}}},
+    {"p384", 384, false, {{{1, 384}, {-1, 128}, {-1, 96}, {1, 32}, {-1, 0}}}},
+    {"p521", 521, false, {{{1, 521}, {-1, 0}}}},
+    {"p25519", 255, true, {{{1, 255}, {-19, 0}}}},
 }};
 
 }  // namespace modlane::kernels

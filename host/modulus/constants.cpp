@@ -14,22 +14,24 @@ void ConstantMaker::write(mpz_srcptr m, Limb* lane) {
   put(m, lane, at.modulus, n);
   mpz_tdiv_r(value, radix_.get_mpz_t(), m);
 
-  if (layout_.reducer == kernels::Reducer::barrett) {
-    put(value, lane, at.radix, n);
-    mpz_set_ui(value, mpz_cmp_ui(m, 1) == 0 ? 0 : 1);
+  if (kernels::montgomery_form(layout_.reducer)) {
     put(value, lane, at.one, n);
+    mpz_tdiv_r(value, radix_squared_.get_mpz_t(), m);
+    put(value, lane, at.radix, n);
+    lane[std::size_t{at.inverse} * layout_.lanes] =
+        kernels::montgomery_inverse(mpz_getlimbn(m, 0), layout_.limb_bits);
+    return;
+  }
+  put(value, lane, at.radix, n);
+  mpz_set_ui(value, mpz_cmp_ui(m, 1) == 0 ? 0 : 1);
+  put(value, lane, at.one, n);
+  if (layout_.reducer == kernels::Reducer::barrett) {
     mpz_tdiv_q(value, radix_squared_.get_mpz_t(), m);
     put(value, lane, at.inverse, n + 2);
     mpz_tdiv_q_2exp(value, m, mpz_scan1(m, 0));
     put(value, lane, at.odd_part, n);
     mpz_sub(value, radix_.get_mpz_t(), m);
     put(value, lane, at.complement, n);
-  } else {
-    put(value, lane, at.one, n);
-    mpz_tdiv_r(value, radix_squared_.get_mpz_t(), m);
-    put(value, lane, at.radix, n);
-    lane[std::size_t{at.inverse} * layout_.lanes] =
-        kernels::montgomery_inverse(mpz_getlimbn(m, 0), layout_.limb_bits);
   }
 }
 

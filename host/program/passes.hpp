@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "host/program/program.hpp"
+#include "kernels/backend.hpp"
 
 namespace modlane::host {
 
@@ -22,7 +23,7 @@ struct InputShape {
 struct Target {
   unsigned limbs = 0;
   unsigned limb_bits = 0;
-  bool barrett = false;
+  kernels::Reducer reducer{};
   unsigned max_magnitude = 0;          // A power of two, at least 4.
   unsigned max_magnitude_product = 0;  // At most R / m, and at least 4.
   unsigned max_spread = 0;

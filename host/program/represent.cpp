@@ -1,8 +1,7 @@
-// Under Montgomery's reduction a residue x is held as x R; under Barrett's, as it is.
+// In Montgomery's form a residue x is held as x R; under other reductions, as it is.
 #include <bit>
 
 #include "host/program/passes.hpp"
-#include "kernels/backend.hpp"
 
 namespace modlane::host {
 namespace {
@@ -12,8 +11,8 @@ class Representer {
   Representer(const Program& program, const Target& target)
       : steps_(program.steps),
         target_(target),
-        at_(kernels::constant_offsets(target.limbs, target.barrett ? kernels::Reducer::barrett
-                                                                   : kernels::Reducer::montgomery)),
+        at_(kernels::constant_offsets(target.limbs, target.reducer)),
+        scaled_(kernels::montgomery_form(target.reducer)),
         renamed_(steps_.size(), no_step),
         plain_(steps_.size()) {}
 
@@ -37,6 +36,8 @@ class Representer {
   }
 
  private:
+  [[nodiscard]] bool may_be_even() const { return target_.reducer == kernels::Reducer::barrett; }
+
   [[nodiscard]] bool is_source(Id id) const {
     const Op op = steps_[id].op;
     return op == Op::input || op == Op::constant || op == Op::index_constant ||
@@ -106,13 +107,11 @@ class Representer {
   Id zero() { return below(1, residue(Op::from_word, word(0))); }
   Id port(Id parameter) { return immediate(Op::parameter, Kind::port, steps_[parameter].k); }
 
-  Id enter(Id x) { return target_.barrett ? x : residue(Op::mul, x, field(at_.radix)); }
-  Id leave(Id x) {
-    return target_.barrett ? x : residue(Op::mul, x, residue(Op::from_word, word(1)));
-  }
+  Id enter(Id x) { return scaled_ ? residue(Op::mul, x, field(at_.radix)) : x; }
+  Id leave(Id x) { return scaled_ ? residue(Op::mul, x, residue(Op::from_word, word(1))) : x; }
   // Reduces any x < R, and converts it unless it is to stay plain.
   Id admit(Id x, bool plain) {
-    return residue(Op::mul, x, field(plain || target_.barrett ? at_.one : at_.radix));
+    return residue(Op::mul, x, field(plain || !scaled_ ? at_.one : at_.radix));
   }
   Id append_piece(Id high, Id piece, bool plain) {
     const Id shifted = residue(Op::mul, high, field(at_.radix));
@@ -151,7 +150,7 @@ class Representer {
       });
     } else {
       value = residue(Op::read, from, index(0));
-      const bool as_it_is = shape.magnitude != 0 && (plain || target_.barrett);
+      const bool as_it_is = shape.magnitude != 0 && (plain || !scaled_);
       value = as_it_is ? below(shape.magnitude, value) : admit(value, plain);
     }
     if (!shape.negative) return value;
@@ -171,7 +170,7 @@ class Representer {
   // Newton's steps doubles the power of two.
   Id invert(Id x) {
     const Id y = residue(Op::invert, x);
-    if (!target_.barrett) return enter(enter(y));
+    if (!may_be_even()) return enter(enter(y));
     const Id parity = add(Op::bits, Kind::word, y, no_step, no_step, 0, 1);
     const Id is_even = add(Op::word_equal, Kind::word, parity, word(0));
     const Id other = residue(Op::add, y, field(at_.odd_part, 2));
@@ -185,7 +184,7 @@ class Representer {
 
   Id gcd(Id x) {
     const Id odd = residue(Op::gcd, x);
-    return target_.barrett ? residue(Op::mul, odd, residue(Op::two_part, x)) : enter(odd);
+    return may_be_even() ? residue(Op::mul, odd, residue(Op::two_part, x)) : enter(odd);
   }
 
   Id translate(Id id) {
@@ -207,7 +206,7 @@ class Representer {
       case Op::gcd:
         return gcd(a);
       case Op::sqr:
-        if (plain_[id] && !target_.barrett) return residue(Op::mul, a, enter(a));
+        if (plain_[id] && scaled_) return residue(Op::mul, a, enter(a));
         break;
       case Op::less:
         b = leave(b);
@@ -232,6 +231,7 @@ class Representer {
   const Steps& steps_;
   const Target& target_;
   kernels::ConstantOffsets at_;
+  bool scaled_;
   Steps out_;
   std::vector<Id> renamed_;
   std::vector<bool> plain_;

@@ -130,7 +130,7 @@ Target target_for(const kernels::Layout& layout, unsigned modulus_bits) {
   Target target;
   target.limbs = layout.limbs;
   target.limb_bits = layout.limb_bits;
-  target.barrett = layout.reducer == kernels::Reducer::barrett;
+  target.reducer = layout.reducer;
   target.max_magnitude_product = 1U << std::min(spare, 12U);
   target.max_magnitude = std::min(layout.max_magnitude, target.max_magnitude_product);
   target.max_spread = layout.max_spread;

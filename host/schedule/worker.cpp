@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <numeric>
 
 #include "host/schedule/outcome.hpp"
 
@@ -17,6 +18,33 @@ namespace {
 
 Number usable(const Number& number) { return too_large(number) ? Number{} : number; }
 
+template <class T>
+bool all_zero(std::span<T> values) {
+  const auto bytes = std::as_bytes(values);
+  return std::reduce(bytes.begin(), bytes.end(), std::byte{}, std::bit_or{}) == std::byte{};
+}
+
+// Two by two where it can, which any 64-bit processor does in vector registers.
+void transpose(Limb* to, const Limb* from, std::size_t rows, std::size_t columns) {
+  using Pair [[gnu::vector_size(16), gnu::aligned(8), gnu::may_alias]] = Limb;
+  const std::size_t even_rows = rows & ~std::size_t{1};
+  const std::size_t even_columns = columns & ~std::size_t{1};
+  for (std::size_t c = 0; c < even_columns; c += 2) {
+    for (std::size_t r = 0; r < even_rows; r += 2) {
+      const Pair upper = *reinterpret_cast<const Pair*>(from + r * columns + c);
+      const Pair lower = *reinterpret_cast<const Pair*>(from + (r + 1) * columns + c);
+      *reinterpret_cast<Pair*>(to + c * rows + r) = Pair{upper[0], lower[0]};
+      *reinterpret_cast<Pair*>(to + (c + 1) * rows + r) = Pair{upper[1], lower[1]};
+    }
+  }
+  for (std::size_t c = 0; even_rows != rows && c < even_columns; ++c) {
+    to[c * rows + even_rows] = from[even_rows * columns + c];
+  }
+  for (std::size_t r = 0; even_columns != columns && r < rows; ++r) {
+    to[even_columns * rows + r] = from[r * columns + even_columns];
+  }
+}
+
 }  // namespace
 
 Worker::Worker(const Job& job, const Plan& plan)
@@ -27,7 +55,8 @@ Worker::Worker(const Job& job, const Plan& plan)
       staged_(plan.ports.size()),
       inputs_(plan.ports.size()),
       outputs_(job.outputs.size()),
-      items_(plan.tile_packs * lanes_) {
+      items_(plan.tile_packs * lanes_),
+      numbers_(items_.size()) {
   const std::size_t tile_lanes = items_.size();
   std::size_t size = group_.backend->workspace_limbs(group_.layout, *plan.code, plan.tile_packs);
   const auto reserve = [&](std::size_t limbs) { return std::exchange(size, size + limbs); };
@@ -81,8 +110,12 @@ void Worker::run_tile(std::size_t first_pack, std::size_t packs) {
   const std::size_t first_lane = first_pack * lanes_;
   const std::size_t tile_lanes = packs * lanes_;
   real_lanes_ = std::min(tile_lanes, group_.count - first_lane);
-  for (std::size_t lane = 0; lane < tile_lanes; ++lane)
-    items_[lane] = group_.item(first_lane + lane);
+  in_a_row_ = group_.items.empty() && real_lanes_ == tile_lanes;
+  if (in_a_row_) {
+    std::iota(items_.begin(), items_.begin() + tile_lanes, first_lane);
+  } else {
+    for (std::size_t i = 0; i < tile_lanes; ++i) items_[i] = group_.item(first_lane + i);
+  }
 
   const std::size_t limbs = group_.layout.limbs;
   const auto residues = [&](const Resident& resident) {
@@ -110,58 +143,85 @@ void Worker::run_tile(std::size_t first_pack, std::size_t packs) {
   }
   if (fault != kernels::Fault::none) throw Error("internal error: a value passed its bound");
 
-  for (std::size_t lane = 0; lane < real_lanes_; ++lane) {
-    if (tile_.failed[lane] == 0) continue;
-    Status& status = job_.status[items_[lane]];
-    if (status == Status::ok) status = Status::no_inverse;
-  }
+  const bool any_failed = collect_failures();
   for (std::size_t i = 0; i < outputs_.size(); ++i) {
-    if (job_.outputs[i].resident == nullptr) unpack(i);
+    if (job_.outputs[i].resident == nullptr) unpack(i, any_failed);
   }
+}
+
+bool Worker::collect_failures() {
+  const std::span<Limb> failed(tile_.failed, real_lanes_);
+  if (in_a_row_ && all_zero(failed) && all_zero(job_.status.subspan(items_[0], real_lanes_))) {
+    return false;
+  }
+  for (std::size_t lane = 0; lane < real_lanes_; ++lane) {
+    Status& status = job_.status[items_[lane]];
+    if (status == Status::ok && failed[lane] != 0) status = Status::no_inverse;
+  }
+  return true;
 }
 
 // Transposes the tile's numbers, padded to its longest, so that kernels can change their radix.
 void Worker::pack(std::size_t port, std::size_t packs) {
   const Column& column = plan_.ports[port];
   const std::size_t lanes = lanes_;
+  const std::size_t count = packs * lanes;
+  Number* numbers = numbers_.data();
+  if (in_a_row_ && !column.shared && column.uniform() && column.selection.listed == nullptr &&
+      !too_large(column[0])) {
+    const std::size_t words = column.rows.width;
+    const Limb* from = column[items_[0]].limbs;
+    for (Limb* to = staged_[port]; packs-- != 0; to += (1 + words) * lanes, from += words * lanes) {
+      std::fill_n(to, lanes, 0);
+      transpose(to + lanes, from, lanes, words);
+    }
+    inputs_[port] = {staged_[port], 1 + words, static_cast<unsigned>(words),
+                     static_cast<std::int64_t>(64 * words)};
+    return;
+  }
+
   std::size_t length = 0;
-  for (std::size_t lane = 0; lane < (column.uniform() ? 1 : packs * lanes); ++lane) {
-    length = std::max(length, column.length(usable(column[items_[lane]])));
+  bool any_negative = false;
+  for (std::size_t lane = 0; lane < count; ++lane) {
+    const Number number = usable(column[items_[lane]]);
+    length = std::max(length, column.length(number));
+    any_negative = any_negative || number.negative;
+    numbers[lane] = number;
   }
   const std::size_t words = (length + 63) / 64;
-
-  bool any_negative = false;
-  const std::size_t* item = items_.data();
-  for (std::size_t pack = 0; pack < packs; ++pack) {
-    Limb* first = staged_[port] + pack * (1 + words) * lanes;
-    for (Limb* lane = first; lane != first + lanes; ++lane, ++item) {
-      const Number number = usable(column[*item]);
-      any_negative = any_negative || number.negative;
+  for (Limb* to = staged_[port]; packs-- != 0; to += (1 + words) * lanes) {
+    for (Limb* lane = to; lane != to + lanes; ++lane, ++numbers) {
+      const Number number = *numbers;
       lane[0] = number.negative ? ~Limb{0} : 0;
-      for (std::size_t i = 0; i < words; ++i) {
-        lane[(1 + i) * lanes] = i < number.size ? number.limbs[i] : 0;
-      }
+      for (std::size_t i = 0; i < number.size; ++i) lane[(1 + i) * lanes] = number.limbs[i];
+      for (std::size_t i = number.size; i < words; ++i) lane[(1 + i) * lanes] = 0;
     }
   }
   inputs_[port] = {staged_[port], 1 + words, static_cast<unsigned>(words),
                    static_cast<std::int64_t>(length), any_negative};
 }
 
-void Worker::unpack(std::size_t output) {
+void Worker::unpack(std::size_t output, bool any_failed) {
   const Place place = job_.outputs[output];
   const std::size_t lanes = lanes_;
   const std::size_t words = outputs_[output].step;
+  const bool whole_rows = in_a_row_ && place.selection.listed == nullptr &&
+                          place.rows.offsets == nullptr && place.rows.width == words;
   const Limb* pack = outputs_[output].data;
   for (std::size_t first = 0; first < real_lanes_; first += lanes, pack += words * lanes) {
-    const std::size_t count = std::min(lanes, real_lanes_ - first);
-    for (std::size_t lane = 0; lane < count; ++lane) {
-      const std::size_t item = items_[first + lane];
-      const std::span<Limb> number = place[item];
-      const std::size_t known = job_.status[item] == Status::ok ? words : 0;
+    if (whole_rows) {
+      transpose(place[items_[first]].data(), pack, words, lanes);
+      continue;
+    }
+    for (std::size_t lane = 0; lane < std::min(lanes, real_lanes_ - first); ++lane) {
+      const std::span<Limb> number = place[items_[first + lane]];
       for (std::size_t i = 0; i < number.size(); ++i) {
-        number[i] = i < known ? pack[i * lanes + lane] : 0;
+        number[i] = i < words ? pack[i * lanes + lane] : 0;
       }
     }
+  }
+  for (std::size_t lane = 0; any_failed && lane < real_lanes_; ++lane) {
+    if (job_.status[items_[lane]] != Status::ok) std::ranges::fill(place[items_[lane]], 0);
   }
 }
 

@@ -21,7 +21,8 @@ class Worker final : kernels::EmitSink {
  private:
   void run_tile(std::size_t first_pack, std::size_t packs);
   void pack(std::size_t port, std::size_t packs);
-  void unpack(std::size_t output);
+  bool collect_failures();  // False if there is surely none.
+  void unpack(std::size_t output, bool any_failed);
   void emit(std::size_t lane, std::uint32_t tag, const Limb* words, unsigned count) override;
 
   const Job& job_;
@@ -35,6 +36,8 @@ class Worker final : kernels::EmitSink {
   kernels::Tile tile_;
   std::vector<std::size_t> items_;  // Of the tile's lanes.
   std::size_t real_lanes_ = 0;      // The rest pad the tile.
+  bool in_a_row_ = false;           // The lanes are consecutive items, with no padding.
+  std::vector<Number> numbers_;
   std::vector<Emitted>* emitted_ = nullptr;
 };
 

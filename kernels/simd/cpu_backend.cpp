@@ -3,12 +3,16 @@
 #include <algorithm>
 #include <array>
 
+#include "kernels/special_primes.hpp"
+
 namespace modlane::kernels {
 namespace {
 
 constexpr unsigned max_karatsuba_levels = 3;  // See karatsuba.hpp.
 constexpr std::size_t level1_cache_bytes = 32768;
 constexpr std::size_t max_tile_lanes = 128;
+
+bool is_split(const SizeRange& range) { return range.factor_bits == range.limb_bits; }
 
 unsigned karatsuba_levels(Product product, unsigned limbs, unsigned leaf) {
   if (product == Product::schoolbook) return 0;
@@ -20,7 +24,7 @@ unsigned karatsuba_levels(Product product, unsigned limbs, unsigned leaf) {
 // A column takes n products of the factors, and then up to n of the reduction and a carry. The
 // special reduction adds at most 5 terms instead, but needs a sign bit.
 unsigned max_spread_product(const SizeRange& range, const Layout& layout) {
-  if (range.factor_bits == range.limb_bits || layout.karatsuba_levels != 0) return 1;
+  if (is_split(range) || layout.karatsuba_levels != 0) return 1;
   const unsigned products = 1U << (range.column_bits - 2 * range.limb_bits);
   const unsigned n = layout.limbs;
   return (layout.reducer == Reducer::special ? products / 2 - 6 : products - n - 1) / n;
@@ -52,6 +56,10 @@ Layout CpuBackend::layout(const Request& request) const {
   layout.limbs = limbs_for(request.modulus_bits, range.limb_bits);
   layout.lanes = range.lanes;
   layout.reducer = request.reducer;
+  if (request.reducer == Reducer::special && is_split(range) &&
+      special_primes[request.prime].folds) {
+    layout.reducer = Reducer::folding;
+  }
   layout.prime = request.prime;
   layout.karatsuba_levels = karatsuba_levels(request.product, layout.limbs, traits_.karatsuba_leaf);
   // A limb of a multiple of m must leave a word's top bit free. A spread of 4, doubled by a

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "kernels/barrett.hpp"
+#include "kernels/folding.hpp"
 #include "kernels/interleaved.hpp"
 #include "kernels/montgomery.hpp"
 #include "kernels/separated.hpp"
 #include "kernels/simd/executor.hpp"
 #include "kernels/simd/split_lanes.hpp"
 #include "kernels/simd/whole_lanes.hpp"
-#include "kernels/special.hpp"
+#include "kernels/sparse_montgomery.hpp"
 
 namespace modlane::kernels {
 
@@ -48,11 +49,12 @@ class Range {
     if constexpr (Prime == special_primes.size()) {
       return montgomery(layout);
     } else {
-      using Reduction = Special<L, Prime>;
+      using Reduction = std::conditional_t<L::split && special_primes[Prime].folds,
+                                           Folding<L, Prime>, SparseMontgomery<L, Prime>>;
       if constexpr (First <= Reduction::limbs && Reduction::limbs <= Last) {
         if (layout.prime == Prime) {
           return layout.karatsuba_levels == 0 ? interleaved_kernels<Reduction>
-                                              : separated_kernels<Reduction>;
+                                              : separated_kernels<FixedSize<L, Reduction>>;
         }
       }
       return special<Prime + 1>(layout);
@@ -61,7 +63,7 @@ class Range {
 
   static ProductKernels<L> choose(const Layout& layout) {
     if (layout.reducer == Reducer::barrett) return separated_kernels<Barrett<L>>;
-    return layout.reducer == Reducer::special ? special(layout) : montgomery(layout);
+    return layout.reducer == Reducer::montgomery ? montgomery(layout) : special(layout);
   }
 
   static Fault run(const Layout& layout, const Code& code, const Tile& tile) {
@@ -74,13 +76,14 @@ class Range {
 template <class Isa>
 inline constexpr std::array ranges_52_bits{
     Range<SplitLanes<Isa, 2>, 1, 8, 8>::describe(),
-    Range<SplitLanes<Isa, 1>, 9, 12, 158>::describe(),
+    Range<SplitLanes<Isa, 1>, 9, 20, 158>::describe(),
 };
 
 // Each radix serves until its columns could overflow. Six rows fill 16 registers.
 template <class Isa>
 inline constexpr std::array ranges_32_bits{
-    Range<WholeLanes<VectorColumns<Isa, 1>, 29, 6>, 1, 10, 31>::describe(),
+    Range<WholeLanes<VectorColumns<Isa, 2>, 29, 3>, 1, 10, 10>::describe(),
+    Range<WholeLanes<VectorColumns<Isa, 1>, 29, 6>, 11, 19, 31>::describe(),
     Range<WholeLanes<VectorColumns<Isa, 1>, 28, 6>, 33, 0, 127>::describe(),
     Range<WholeLanes<VectorColumns<Isa, 1>, 27, 6>, 132, 0, 304>::describe(),
 };

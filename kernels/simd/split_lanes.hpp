@@ -41,13 +41,14 @@ struct SplitLanes : WordLanes<Isa, S> {
     t1 = add_high(t1 + carry(t0 + Base::splat(mask)), a, b);
   }
 
-  // Shifts run on other pipes than the multiplier, so a power of two uses one of each.
+  // Shifts run on other pipes than the multiplier, so a power of two uses one of each. For such a
+  // digit, `a` may be a whole signed column.
   template <std::int64_t D>
   MODLANE_INLINE static void mac_digit(Acc& t0, Acc& t1, const V& a) {
     constexpr Limb size = D < 0 ? -D : D;
     constexpr unsigned shift = std::countr_zero(size);
-    if constexpr (D > 0 && std::has_single_bit(size) && shift <= 4) {
-      t0 = t0 + (a << shift);
+    if constexpr (std::has_single_bit(size) && shift <= 4) {
+      t0 = D < 0 ? t0 - (a << shift) : t0 + (a << shift);
     } else if constexpr (std::has_single_bit(size)) {
       const V signed_a = D < 0 ? V{} - a : a;
       t0 = add_low(t0, signed_a, Base::splat(size));
