@@ -1,0 +1,51 @@
+# shellcheck shell=bash
+# Shared by the scripts. All that it prints goes to standard error and it reads no input, so that
+# the program's own streams stay clean.
+
+root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
+# shellcheck disable=SC2034
+build_packages=(g++ cmake make pkg-config libgmp-dev libcli11-dev libfmt-dev nlohmann-json3-dev)
+
+say() { printf 'modlane: %s\n' "$*" >&2; }
+
+# Installs the missing packages on Debian and Ubuntu. Where it cannot, it lists them and carries on,
+# as they may have come from somewhere else.
+install_packages() {
+  local package missing=() as_root=()
+  if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
+    [[ -d $root/build ]] || say "this needs your system's equivalents of these Debian packages: $*"
+    return
+  fi
+  for package; do
+    dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  say "installing with apt-get: ${missing[*]}"
+  {
+    "${as_root[@]}" apt-get update -qq || true
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+      apt-get install -qq -y --no-install-recommends "${missing[@]}"
+  } </dev/null >&2 || say "that failed; as root, run: apt-get install ${missing[*]}"
+}
+
+# build TARGET [CMAKE OPTION...] builds in build/, and shows the log only if that fails.
+build() (
+  local target=$1 log=$root/build/build.log
+  shift
+  mkdir -p "$root/build"
+  # Both ends of a pipeline may be here at once.
+  exec </dev/null 9>"$root/build/.lock"
+  flock 9
+  [[ -x $root/build/modlane ]] || say "building, which takes a minute or two"
+  {
+    if (($#)) || [[ ! -x $root/build/modlane ]]; then
+      cmake -S "$root" -B "$root/build" "$@"
+    fi && cmake --build "$root/build" --target "$target" --parallel "$(nproc)"
+  } >"$log" 2>&1 || {
+    tail -n 40 "$log" >&2
+    say "the build failed; the whole log is in $log"
+    exit 2
+  }
+)
