@@ -5,6 +5,8 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <array>
+#include <cctype>
+#include <functional>
 #include <sstream>
 
 #include "modlane/text.hpp"
@@ -40,17 +42,17 @@ constexpr std::array<Command, 10> commands{{
 }};
 
 /// Adds an option with one value, whose errors name it.
-template <class Use>
 void add_value(CLI::App& app, const std::string& names, const std::string& type,
-               const std::string& help, Use use) {
-  const auto callback = [flag = names.substr(0, names.find(',')), use](const std::string& text) {
+               const std::string& help, const std::function<void(const std::string&)>& use) {
+  const auto callback = [flag = names.substr(0, names.find(',')), use](const CLI::results_t& text) {
     try {
-      use(text);
+      use(text.front());
     } catch (const Error& error) {
       throw Error(fmt::format("{}: {}", flag, error.what()));
     }
+    return true;
   };
-  app.add_option_function<std::string>(names, callback, help)->type_name(type);
+  app.add_option(names, CLI::callback_t(callback), help)->type_name(type);
 }
 
 template <class Choice>
@@ -121,11 +123,11 @@ std::string* dashed_formula(std::vector<std::string>& words, const CLI::App& eva
       i += option->get_items_expected_min();
       continue;
     }
-    const auto alphanumeric = [&](std::size_t at) {
-      return at < word.size() && std::isalnum(static_cast<unsigned char>(word[at])) != 0;
+    const auto is = [&](int (*kind)(int), std::size_t at) {
+      return at < word.size() && kind(static_cast<unsigned char>(word[at])) != 0;
     };
-    const bool attached_modulus = word.starts_with("-m") && alphanumeric(2);
-    const bool long_option = word.starts_with("--") && alphanumeric(2) && alphanumeric(3);
+    const bool attached_modulus = word.starts_with("-m") && is(::isalnum, 2);
+    const bool long_option = word.starts_with("--") && is(::isalpha, 2) && is(::isalpha, 3);
     if (!attached_modulus && !long_option) return &words[i];
   }
   return nullptr;

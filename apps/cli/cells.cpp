@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <memory>
 
 namespace modlane::cli {
 namespace {
@@ -69,8 +70,9 @@ void Row::split(std::string_view line) {
       const std::size_t close = line.find(line.front(), 1);
       cell = skip_spaces(line.substr(1, close - 1));
       if (!cell.starts_with('#')) {
-        if (close == line.npos || (close + 1 < line.size() && !ends_cell(line[close + 1]))) {
-          fault_ = close == line.npos ? "a quote is not closed" : "text follows a closing quote";
+        const bool closed = close != std::string_view::npos;
+        if (!closed || (close + 1 < line.size() && !ends_cell(line[close + 1]))) {
+          fault_ = closed ? "text follows a closing quote" : "a quote is not closed";
           return;
         }
         cell = cell.substr(0, cell.find_last_not_of(" \t") + 1);
@@ -98,7 +100,7 @@ void Row::split(std::string_view line) {
 }
 
 std::string_view Row::gap_before(std::size_t cell) const {
-  return {cells_[cell - 1].data() + cells_[cell - 1].size(), cells_[cell].data()};
+  return {std::to_address(cells_[cell - 1].end()), std::to_address(cells_[cell].begin())};
 }
 
 bool Row::maybe_grouped() const {

@@ -26,13 +26,12 @@ void Relay::run(const std::function<bool()>& take, const std::function<void()>& 
     attempt(work);
 
     std::unique_lock delivering(delivering_);
-    turn_.wait(delivering, [&] { return delivered_ == place; });
+    turns_[place % turns_.size()].wait(delivering, [&] { return delivered_ == place; });
     if (!failure_) {
       attempt(deliver);
       failure_ = failure;
     }
-    ++delivered_;
-    turn_.notify_all();
+    turns_[++delivered_ % turns_.size()].notify_one();
   }
 }
 

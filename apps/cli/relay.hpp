@@ -7,12 +7,15 @@
 #include <exception>
 #include <functional>
 #include <mutex>
+#include <vector>
 
 namespace modlane::cli {
 
 /// There is no barrier, and a thread that waits sleeps, so a busy machine costs only its share.
 class Relay {
  public:
+  explicit Relay(unsigned threads) : turns_(threads) {}
+
   /// Each thread calls this. `take` and `deliver` run on one thread at a time, and `take` returns
   /// false at the end. If one of the three throws, the blocks before it are still delivered.
   void run(const std::function<bool()>& take, const std::function<void()>& work,
@@ -26,7 +29,7 @@ class Relay {
   std::atomic<bool> stopped_ = false;
 
   std::mutex delivering_;
-  std::condition_variable turn_;
+  std::vector<std::condition_variable> turns_;  // One per block under way, so only the next wakes.
   std::uint64_t delivered_ = 0;
   std::exception_ptr failure_;
 };

@@ -85,7 +85,7 @@ class Stream {
     Options options = request_.engine;
     options.threads = 1;
     const Engine engine(options);
-    Relay relay;
+    Relay relay(threads);
 #pragma omp parallel num_threads(threads)
     {
       Station station{table, Printer(request_.hex)};

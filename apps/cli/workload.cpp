@@ -79,17 +79,13 @@ void Workload::run_gmp(std::vector<Limb>& out) const {
   }
 }
 
-void Workload::run(const Engine& engine, std::vector<Limb>& out) const {
+Results Workload::run(const Engine& engine, std::vector<Limb>& out) const {
   const LimbArray a{a_, width_};
   const LimbArray b{b_, width_};
   const Destination destination{out, width_};
-  if (work_ == Work::mul) {
-    engine.mul(a, b, modulus_, destination);
-  } else if (work_ == Work::resident_mul) {
-    engine.run(chain_, {a, b}, modulus_, destination);
-  } else {
-    engine.pow(a, b, modulus_, destination);
-  }
+  if (work_ == Work::mul) return engine.mul(a, b, modulus_, destination);
+  if (work_ == Work::resident_mul) return engine.run(chain_, {a, b}, modulus_, destination);
+  return engine.pow(a, b, modulus_, destination);
 }
 
 }  // namespace modlane::cli

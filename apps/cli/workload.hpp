@@ -28,7 +28,7 @@ class Workload {
   [[nodiscard]] std::vector<Limb> blank_results() const;
 
   void run_gmp(std::vector<Limb>& out) const;
-  void run(const Engine& engine, std::vector<Limb>& out) const;
+  Results run(const Engine& engine, std::vector<Limb>& out) const;
 
  private:
   Work work_;

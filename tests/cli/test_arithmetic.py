@@ -77,6 +77,7 @@ class Arithmetic(CommandTest):
         self.check("eval -a^2 -m 101", "3\n", [92])
         self.check("eval --hex -m 101 -(a)", "3\n", ["0x62"])
         self.check("eval -m101 --a", "3\n", [3])
+        self.check("eval --37*a -m 101", "3\n", [10])
         self.check("eval -m*2 -m 101", "3\n", [95])
         self.check("eval -m 101 -- -mu", "3\n", [98])
 
