@@ -62,6 +62,19 @@ BACKEND_TEST_CASE("inverse and gcd at larger boundaries", "[inv][slow]") {
   check_size(engine, random, max_modulus_bits);
 }
 
+// Random pairs take about 2.1 division steps a bit, and the proven bound is 2.9. These take 2.75.
+// They come from a search that runs the steps backwards from (1, 0) and keeps the smallest pairs.
+BACKEND_TEST_CASE("inverse and gcd of pairs that need unusually many division steps", "[inv]") {
+  const std::vector<std::array<const char*, 2>> pairs{
+      {"b2c00c8a2984cd2b", "9729a52c6abe2e75"},
+      {"d772e5ea5b28d9d5730daf3c71770ae3", "cff1fe03cbd5aadd2c00e81ebe0e566d"},
+      {"d7537444a5066c5064f77a2628d42e2dbfb105f74830c974d29a428f0ad88c6b",
+       "aadfc7853a9e8a89be5908dd84c3c0fa1d90123c4719228bb562b29cee8e1c26"}};
+  // Barrett's reduction holds a residue as it is.
+  const Engine barrett(backend, {.threads = 1, .reduction = Reduction::barrett});
+  for (const auto& [m, a] : pairs) check_try_inv(barrett, {Integer(a, 16)}, {Integer(m, 16)});
+}
+
 BACKEND_TEST_CASE("inverses of extreme residues, under every method", "[inv]") {
   for (const char* text : {"p224", "p521", "2^127-1", "3*2^200", "2^130-2"}) {
     const Modulus modulus(text);

@@ -1,6 +1,7 @@
 // Each kernel keeps its contract in code.hpp on the largest values that the bounds pass allows.
 #include <algorithm>
 
+#include "kernels/special_primes.hpp"
 #include "tests/kernels/rig.hpp"
 #include "tests/support/backend_test.hpp"
 
@@ -39,13 +40,21 @@ void check_contract(const Rig& rig, const kernels::Instruction& instruction, con
   CHECK(breach == "");
 }
 
+Integer radix(const Rig& rig) {
+  return two_to(std::size_t{rig.layout().limbs} * rig.layout().limb_bits);
+}
+
+auto product_contract(const Rig& rig, const Integer& m) {
+  const Integer scale = kernels::montgomery_form(rig.layout().reducer) ? radix(rig) : 1;
+  return [=](const Integer& c, const Integer& a, const Integer& b) {
+    return c < 2 * m && (c * scale - a * b) % m == 0;
+  };
+}
+
 void check_products(const Engine& engine, Random& random, const Integer& m) {
   const Rig rig(engine, m);
   const host::Target limits = rig.limits();
-  const Integer r = two_to(std::size_t{limits.limbs} * limits.limb_bits);
-  const auto holds = [&](const Integer& c, const Integer& a, const Integer& b) {
-    return c < 2 * m && ((limits.barrett ? c : Integer(c * r)) - a * b) % m == 0;
-  };
+  const auto holds = product_contract(rig, m);
 
   unsigned magnitude = limits.max_magnitude;
   while (magnitude * magnitude > limits.max_magnitude_product) --magnitude;
@@ -65,7 +74,7 @@ void check_products(const Engine& engine, Random& random, const Integer& m) {
   check_contract(rig, {.op = Op::mul, .r = 1, .a = 1, .b = 0}, a, b, holds);
 
   // As an operand is reduced on its way in.
-  check_contract(rig, {.op = Op::mul, .r = 2, .a = 0, .b = 1}, largest(rig, random, r, 1),
+  check_contract(rig, {.op = Op::mul, .r = 2, .a = 0, .b = 1}, largest(rig, random, radix(rig), 1),
                  largest(rig, random, m, 1), holds);
 }
 
@@ -108,8 +117,29 @@ BACKEND_TEST_CASE("small kernels at their limits", "[kernels]") {
 }
 
 BACKEND_TEST_CASE("special reductions at their limits", "[kernels]") {
-  for (const char* name : {"p192", "p224", "p256", "p384", "p521", "p25519"}) {
-    for (int i = 0; i < 4; ++i) check_limits(backend, random, Modulus(name).value());
+  for (const kernels::SpecialPrime& prime : kernels::special_primes) {
+    for (int i = 0; i < 4; ++i) check_limits(backend, random, Modulus(prime.name).value());
+  }
+}
+
+// Their sums have negative terms, so small and sparse products are as hard for them as large ones.
+BACKEND_TEST_CASE("special reductions of sparse values and of those near multiples", "[kernels]") {
+  for (const kernels::SpecialPrime& prime : kernels::special_primes) {
+    const Integer p = Modulus(prime.name).value();
+    const Engine solinas(backend, {.reduction = Reduction::solinas});
+    const Rig rig(solinas, p);
+    const auto draw = [&] {
+      const Integer offset = random.below(2) == 0 ? two_to(random.below(prime.bits))
+                                                  : random.number(random.below(prime.bits));
+      return Lazy{mod(p * random.below(2) + (random.below(2) == 0 ? offset : -offset), 2 * p)};
+    };
+    Lanes a{{0}, {p}, {p}, {p + 1}};
+    Lanes b{{0}, {1}, {p}, {p - 1}};
+    std::generate_n(std::back_inserter(a), 500, draw);
+    std::generate_n(std::back_inserter(b), 500, draw);
+    CAPTURE(prime.name);
+    check_contract(rig, {.op = Op::mul, .r = 2, .a = 0, .b = 1}, a, b, product_contract(rig, p));
+    check_contract(rig, {.op = Op::sqr, .r = 2, .a = 0}, a, a, product_contract(rig, p));
   }
 }
 

@@ -92,6 +92,7 @@ class RandomProgram {
 
   void mixed(const Draw& d) {
     const auto [kind, form, x, y, z, number] = d;
+    const Mask& other = mask(z);
     // clang-format off
     switch (form % 12) {
       case 0: r(x) = select(mask(number), r(y), r(z)); break;
@@ -103,7 +104,7 @@ class RandomProgram {
       case 6: r(x) = r(y) * w(z); break;
       case 7: emit_vartime(mask(x), r(y), w(z)); break;
       case 8: r(x) = pow(r(y), Integer(number % 50)); break;
-      case 9: r(x) = inv_where(mask(y) & mask(z), r(number)); break;
+      case 9: r(x) = inv_where(mask(y) & other, r(number)); break;
       case 10: mask(x) = r(y) + r(z) - r(y) != r(z); break;
       default: {
         const auto [value, exists, divisor] = try_inv(r(y));
@@ -118,6 +119,7 @@ class RandomProgram {
   void logic(const Draw& d) {
     const auto [kind, form, x, y, z, number] = d;
     const Index position = index(y) * 31 - number % 40;
+    const Mask& other = mask(z);
     // clang-format off
     switch (form % 12) {
       case 0: w(x) = w(y) + w(z); break;
@@ -129,7 +131,7 @@ class RandomProgram {
       case 6: w(x) = scalar_.window(position, z % 33); break;
       case 7: mask(x) = w(y) < w(z); break;
       case 8: mask(x) = w(y) != w(z); break;
-      case 9: mask(x) = mask(y) | !mask(z); break;
+      case 9: mask(x) = mask(y) | !other; break;
       case 10: mask(x) = scalar_.bit(position) ^ scalar_.negative(); break;
       default: {
         const Index total = index(y) * index(z) + number;
