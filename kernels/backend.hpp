@@ -127,7 +127,7 @@ class Backend {
   // Empty if it runs on this machine.
   [[nodiscard]] virtual std::string_view why_unusable() const = 0;
   // With fewer items than this, the portable back end is faster.
-  [[nodiscard]] virtual std::size_t fewest_items(unsigned modulus_bits) const = 0;
+  [[nodiscard]] virtual std::size_t fewest_items() const = 0;
 
   [[nodiscard]] virtual Layout layout(const Request& request) const = 0;
   [[nodiscard]] virtual std::size_t best_packs(const Layout& layout, const Code& code) const = 0;

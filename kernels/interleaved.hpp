@@ -13,30 +13,26 @@
 namespace modlane::kernels {
 
 // The terms of a b, or of a^2 = sum of a[i] (a[i] + 2 (a[i+1] B + a[i+2] B^2 + ...)) B^2i.
+// A split multiplier cannot take a doubled limb, so for a square it gets the limbs of 2a as b.
 template <class L, int N, bool Square>
 struct Rows {
   const Vec<L>* a;
   const Vec<L>* b;
-  Vec<L> factor;
-  Vec<L> twice[N];  // A split multiplier cannot take a doubled limb, so it gets the limbs of 2a.
+  Vec<L> factor{};
 
-  MODLANE_INLINE void start() {
-    MODLANE_UNROLL
-    for (int j = 2; j < N; ++j) {
-      if (Square && L::split) twice[j] = (a[j] + a[j]) | (a[j - 1] >> (L::bits - 1));
-    }
-  }
-
+  // Term j of row i.
   MODLANE_INLINE void add(Acc<L>* t, int i, int j) {
     if (j == 0) {
+      // Up to 12 vectors of 2a can stay in registers beside the columns.
       if (!Square || !L::split) a = reread(a);
+      if (Square && L::split && N * L::streams > 12) b = reread(b);
       factor = Square ? a[i] : b[i];
     }
     if (Square && j < i) return;
     if (Square && !L::split && j == i + 1) factor = factor + factor;
     if (Square && L::split && j > i) {
       // The first limb must lack the top bit of a[i], and the multiplier drops its own.
-      L::mac(t[i + j], t[i + j + 1], factor, j == i + 1 ? a[j] + a[j] : twice[j]);
+      L::mac(t[i + j], t[i + j + 1], factor, j == i + 1 ? a[j] + a[j] : b[j]);
     } else {
       L::mac(t[i + j], t[i + j + 1], factor, a[j]);
     }
@@ -57,10 +53,12 @@ void interleaved(const Field<L>& field, Vec<L>* r, const Vec<L>* a, const Vec<L>
     Acc<L> t[2 * n];
     MODLANE_UNROLL
     for (int j = 0; j < 2 * n; ++j) t[j] = Acc<L>{};
-    Rows<L, n, Square> rows;
-    rows.a = a;
-    rows.b = b;
-    rows.start();
+    Vec<L> twice[n];
+    MODLANE_UNROLL
+    for (int j = 2; j < n; ++j) {
+      if (Square && L::split) twice[j] = (a[j] + a[j]) | (a[j - 1] >> (L::bits - 1));
+    }
+    Rows<L, n, Square> rows{a, Square ? twice : b};
     Rounds rounds{constants};
     MODLANE_UNROLL
     for (int k = -lead; k < n; ++k) {

@@ -1,10 +1,11 @@
 // Karatsuba's product on columns: with a = a0 + a1 X and b = b0 + b1 X,
 //   a b = a0 b0 + ((a0 + a1)(b0 + b1) - a0 b0 - a1 b1) X + a1 b1 X^2.
 //
-// Whole-product lanes leave the sums uncarried, which costs a bit of each factor per level. Columns
-// may wrap on the way, and end up exactly as the schoolbook's.
-// Split lanes must carry the sums, and bring in the carry-outs by masks. Their columns end up
-// signed: each level at most quadruples their range, so three levels stay within 32 * 43 B.
+// Whole-product lanes leave the sums uncarried, which costs a bit of each factor per level, beside
+// the bit that a squaring takes. Columns may wrap on the way, and end up exactly as the
+// schoolbook's. Split lanes must carry the sums, and bring in the carry-outs by masks. Their
+// columns end up signed: each level at most quadruples their range, so three levels stay within 32
+// * 43 B.
 #pragma once
 
 #include "kernels/schoolbook.hpp"

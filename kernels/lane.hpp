@@ -1,15 +1,13 @@
 // Every kernel is a template over a lane type L, which provides:
 //
-//   L::V, L::Acc     a 64-bit word per lane, with + - & | ^ ~ << >>; a column sum, with + and -
-//   L::bits          the radix B is 2^bits
-//   L::split         a product's high half goes to the next column, and columns are signed
-//   L::rows          how many rows of a product fit in registers at once
-//   splat, equal, negative, shift_signed, mul_signed     on V; comparisons give masks
-//   widen(v), low(t), carry(t), carry_signed(t)          V to Acc; t mod B; t / B rounded down
-//   mac(t0, t1, a, b)          adds a b to the columns t0 and, if split, t1
-//   mac_digit<d>(t0, t1, a)    the same for a signed constant with |d| < B
-//   mul_low(t, b)              t b mod B
-//   cancel(t0, t1, a, b)       t1 += (t0 + a b) / B, where that division is exact
+//   L::V, L::Acc     a 64-bit word per lane, with + - & | ^ ~ << >> and select; a column sum, with
+//   + and - L::bits          the radix B is 2^bits L::split         a product's high half goes to
+//   the next column, and columns are signed L::streams       how many registers a V takes L::rows
+//   how many rows of a product fit in registers at once splat, equal, negative, shift_signed,
+//   mul_signed     on V; comparisons give masks widen(v), low(t), carry(t), carry_signed(t) V to
+//   Acc; t mod B; t / B rounded down mac(t0, t1, a, b)          adds a b to the columns t0 and, if
+//   split, t1 mac_digit<d>(t0, t1, a)    the same for a signed constant with |d| < B mul_low(t, b)
+//   t b mod B cancel(t0, t1, a, b)       t1 += (t0 + a b) / B, where that division is exact
 //   cancel_digit<d>(t0, t1, a) the same for a signed constant
 //
 // Kernel headers are compiled inside an instruction set's target region. So they define nothing
@@ -27,11 +25,6 @@ using Acc = typename L::Acc;
 
 template <class L>
 inline constexpr Limb limb_mask = (Limb{1} << L::bits) - 1;
-
-template <class V>
-MODLANE_INLINE V select(const V& mask, const V& if_set, const V& if_clear) {
-  return if_clear ^ ((if_set ^ if_clear) & mask);
-}
 
 // Makes the compiler read through the pointer afresh. It would otherwise keep whole operands in
 // registers, and spill the columns to make room.

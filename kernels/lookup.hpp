@@ -19,7 +19,7 @@ struct LookupBlock {
       const Vec<L> mask = L::equal(remaining, Vec<L>{});
       remaining = remaining - L::splat(1);
       MODLANE_UNROLL
-      for (int k = 0; k < K; ++k) found[k] = found[k] | (entry[k] & mask);
+      for (int k = 0; k < K; ++k) found[k] = select(mask, entry[k], found[k]);
     }
     MODLANE_UNROLL
     for (int k = 0; k < K; ++k) r[k] = found[k];

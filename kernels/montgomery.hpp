@@ -19,10 +19,12 @@ struct MontgomeryRounds {
   MODLANE_INLINE void begin(Acc<L>* t, int i) {
     m = reread(m);
     q = L::mul_low(t[i], *inverse);
-    L::cancel(t[i], t[i + 1], q, m[0]);
+    if (N == 1) L::cancel(t[i], t[i + 1], q, m[0]);
   }
   MODLANE_INLINE void column(Acc<L>* t, int i, int j) const {
     L::mac(t[i + j], t[i + j + 1], q, m[j]);
+    // The carry is the last term to be ready, so it is added last.
+    if (j == 1) L::cancel(t[i], t[i + 1], q, m[0]);
   }
   MODLANE_INLINE void finish(Vec<L>* r, const Acc<L>* t) const { carry_columns<L>(r, t + N, N); }
 };

@@ -59,7 +59,8 @@ struct ProductBlock {
   }
 };
 
-// Adds a[i] a[j] for i < K and i < j < n.
+// Adds a[i] a[j] for i < K and i < j < n. A multiplier that can take a doubled limb adds each
+// twice, and a[i]^2 too.
 template <class L>
 struct CrossBlock {
   template <int K>
@@ -74,6 +75,10 @@ struct CrossBlock {
     }
     MODLANE_UNROLL
     for (int i = 0; i < K; ++i) {
+      if constexpr (!L::split) {
+        L::mac(c[2 * i], c[2 * i + 1], rows[i], rows[i]);
+        rows[i] = rows[i] + rows[i];
+      }
       MODLANE_UNROLL
       for (int j = 0; j < K; ++j) {
         if (j > i) L::mac(c[i + j], c[i + j + 1], rows[i], rows[j]);
@@ -116,7 +121,7 @@ void schoolbook_sqr(Acc<L>* t, const Vec<L>* a, int n) {
     rows = block_rows<L>(n - i);
     run_block<CrossBlock<L>, L::rows>(rows, t + 2 * i, a + i, n - i);
   }
-  for (int i = 0; i < n; ++i, t += 2) {
+  for (int i = 0; L::split && i < n; ++i, t += 2) {
     Acc<L> even = t[0] + t[0];
     Acc<L> odd = t[1] + t[1];
     L::mac(even, odd, a[i], a[i]);

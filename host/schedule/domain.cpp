@@ -24,10 +24,9 @@ const Backend& fastest_backend(const Engine& engine) {
                         [](const Backend* each) { return each->why_unusable().empty(); });
 }
 
-const Backend& backend_for(const Engine& engine, std::size_t items, unsigned bits) {
+const Backend& backend_for(const Engine& engine, std::size_t items) {
   const Backend& fastest = fastest_backend(engine);
-  const bool keep =
-      Access::forced_backend(engine) != nullptr || items >= fastest.fewest_items(bits);
+  const bool keep = Access::forced_backend(engine) != nullptr || items >= fastest.fewest_items();
   return keep ? fastest : *kernels::all_backends().front();
 }
 
@@ -41,7 +40,7 @@ Group empty_group(const Backend& backend, const Request& request) {
 
 Group shared_group(const Engine& engine, const Integer& modulus, std::size_t count) {
   const Request request = analyse(modulus.get_mpz_t(), engine.options()).request;
-  Group group = empty_group(backend_for(engine, count, request.modulus_bits), request);
+  Group group = empty_group(backend_for(engine, count), request);
   group.count = count;
   const std::size_t lanes = group.layout.lanes;
   group.constants =
@@ -154,7 +153,7 @@ Domain::Domain(const Engine& engine, const Column& moduli, std::size_t size,
   std::erase_if(order, [&](std::size_t item) { return status[item] != Status::ok; });
 
   for (Group& group : sort_into_groups(fastest_backend(engine), order, requests)) {
-    const Backend& better = backend_for(engine, group.count, group.longest);
+    const Backend& better = backend_for(engine, group.count);
     if (&better == group.backend) {
       groups.push_back(std::move(group));
     } else {

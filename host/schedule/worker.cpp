@@ -20,8 +20,18 @@ Number usable(const Number& number) { return too_large(number) ? Number{} : numb
 
 template <class T>
 bool all_zero(std::span<T> values) {
-  const auto bytes = std::as_bytes(values);
-  return std::reduce(bytes.begin(), bytes.end(), std::byte{}, std::bit_or{}) == std::byte{};
+  std::conditional_t<sizeof(T) == 1, std::uint8_t, T> any = 0;
+  for (const T value : values) any |= static_cast<decltype(any)>(value);
+  return any == 0;
+}
+
+// The next tile's rows arrive while this one computes. They may lie past the array, which is
+// harmless to a prefetch but not to pointer arithmetic.
+void prefetch(const Limb* rows, std::size_t ahead, std::size_t count) {
+  const auto first = reinterpret_cast<std::uintptr_t>(rows) + ahead * sizeof(Limb);
+  for (std::size_t byte = 0; byte < count * sizeof(Limb); byte += 64) {
+    __builtin_prefetch(reinterpret_cast<const void*>(first + byte));  // NOLINT(*-no-int-to-ptr)
+  }
 }
 
 // Two by two where it can, which any 64-bit processor does in vector registers.
@@ -174,6 +184,7 @@ void Worker::pack(std::size_t port, std::size_t packs) {
     for (Limb* to = staged_[port]; packs-- != 0; to += (1 + words) * lanes, from += words * lanes) {
       std::fill_n(to, lanes, 0);
       transpose(to + lanes, from, lanes, words);
+      prefetch(from, count * words, lanes * words);
     }
     inputs_[port] = {staged_[port], 1 + words, static_cast<unsigned>(words),
                      static_cast<std::int64_t>(64 * words)};
@@ -210,7 +221,9 @@ void Worker::unpack(std::size_t output, bool any_failed) {
   const Limb* pack = outputs_[output].data;
   for (std::size_t first = 0; first < real_lanes_; first += lanes, pack += words * lanes) {
     if (whole_rows) {
-      transpose(place[items_[first]].data(), pack, words, lanes);
+      Limb* to = place[items_[first]].data();
+      transpose(to, pack, words, lanes);
+      prefetch(to, real_lanes_ * words, lanes * words);
       continue;
     }
     for (std::size_t lane = 0; lane < std::min(lanes, real_lanes_ - first); ++lane) {

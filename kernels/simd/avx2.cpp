@@ -13,6 +13,15 @@ struct Avx2 {
   using Raw [[gnu::vector_size(32)]] = std::uint64_t;
   using Signed [[gnu::vector_size(32)]] = std::int64_t;
 
+  MODLANE_INLINE static Raw opaque(Raw a) {
+#if defined(__clang__)  // GCC has a flag for this, and pays for the asm in register moves.
+    asm("" : "+x"(a));
+#endif
+    return a;
+  }
+  MODLANE_INLINE static Raw select(Raw mask, Raw a, Raw b) {
+    return Raw(_mm256_blendv_pd(__m256d(b), __m256d(a), __m256d(mask)));
+  }
   MODLANE_INLINE static Raw equal(Raw a, Raw b) { return Raw(a == b); }
   MODLANE_INLINE static Raw negative(Raw a) { return Raw(Signed(a) < 0); }
   MODLANE_INLINE static Raw mul(Raw a, Raw b) {
@@ -44,8 +53,9 @@ const Backend& avx2_backend() {
   static constexpr CpuBackend backend({.name = "avx2",
                                        .ranges = ranges,
                                        .why_unusable = why_unusable,
-                                       .karatsuba_leaf = 18,
-                                       .fewest_items = 2});
+                                       .karatsuba_leaf = 16,
+                                       .fewest_items = 3,
+                                       .fewest_packs = 4});
   return backend;
 }
 

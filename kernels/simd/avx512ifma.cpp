@@ -13,6 +13,7 @@ struct Ifma {
   using Raw [[gnu::vector_size(64)]] = std::uint64_t;
   using Signed [[gnu::vector_size(64)]] = std::int64_t;
 
+  MODLANE_INLINE static Raw select(Raw mask, Raw a, Raw b) { return b ^ ((a ^ b) & mask); }
   MODLANE_INLINE static Raw equal(Raw a, Raw b) { return Raw(a == b); }
   MODLANE_INLINE static Raw negative(Raw a) { return Raw(Signed(a) >> 63); }
   MODLANE_INLINE static Raw mul_signed(Raw a, Raw b) {

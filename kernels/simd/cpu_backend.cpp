@@ -43,10 +43,6 @@ Workspace divide_workspace(const Layout& layout, const Code& code, std::size_t p
   return at;
 }
 
-std::size_t CpuBackend::fewest_items(unsigned /*modulus_bits*/) const {
-  return traits_.fewest_items;
-}
-
 Layout CpuBackend::layout(const Request& request) const {
   const SizeRange& range = *std::ranges::find_if(traits_.ranges, [&](const SizeRange& each) {
     return limbs_for(request.modulus_bits, each.limb_bits) <= each.max_limbs;
@@ -73,9 +69,11 @@ Layout CpuBackend::layout(const Request& request) const {
 }
 
 std::size_t CpuBackend::best_packs(const Layout& layout, const Code& code) const {
-  const std::size_t residues = std::size_t{code.residue_slots} + code.array_slots + 1;
-  const std::size_t pack_bytes = residues * layout.limbs * layout.lanes * sizeof(Limb);
-  return std::clamp<std::size_t>(level1_cache_bytes / pack_bytes, 1, max_tile_lanes / layout.lanes);
+  const std::size_t room = level1_cache_bytes / (sizeof(Limb) * layout.limbs * layout.lanes);
+  const std::size_t slots = std::size_t{code.residue_slots} + 1;
+  const std::size_t packs =
+      std::max(room / (slots + code.array_slots), std::min(room / slots, traits_.fewest_packs));
+  return std::clamp<std::size_t>(packs, 1, max_tile_lanes / layout.lanes);
 }
 
 std::size_t CpuBackend::workspace_limbs(const Layout& layout, const Code& code,

@@ -26,6 +26,8 @@ struct CpuTraits {
   std::string_view (*why_unusable)();
   unsigned karatsuba_leaf;  // Halving pays while the halves have at least this many limbs.
   std::size_t fewest_items;
+  std::size_t fewest_packs =
+      1;  // Worth having in a tile, even if its arrays then leave the L1 cache.
   unsigned slot_budget = ~0U;  // All slots are in ordinary memory.
   bool checked = false;
 };
@@ -47,7 +49,7 @@ class CpuBackend final : public Backend {
 
   [[nodiscard]] std::string_view name() const override { return traits_.name; }
   [[nodiscard]] std::string_view why_unusable() const override { return traits_.why_unusable(); }
-  [[nodiscard]] std::size_t fewest_items(unsigned modulus_bits) const override;
+  [[nodiscard]] std::size_t fewest_items() const override { return traits_.fewest_items; }
   [[nodiscard]] Layout layout(const Request& request) const override;
   [[nodiscard]] std::size_t best_packs(const Layout& layout, const Code& code) const override;
   [[nodiscard]] std::size_t workspace_limbs(const Layout& layout, const Code& code,

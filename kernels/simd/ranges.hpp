@@ -79,19 +79,21 @@ inline constexpr std::array ranges_52_bits{
     Range<SplitLanes<Isa, 1>, 9, 20, 158>::describe(),
 };
 
-// Each radix serves until its columns could overflow. Six rows fill 16 registers.
+// Each radix serves until its columns could overflow. With 16 registers, two streams gain more from
+// hiding the quotients' latency than they lose to spills, except in the longer unrolled kernels.
 template <class Isa>
 inline constexpr std::array ranges_32_bits{
-    Range<WholeLanes<VectorColumns<Isa, 2>, 29, 3>, 1, 10, 10>::describe(),
-    Range<WholeLanes<VectorColumns<Isa, 1>, 29, 6>, 11, 19, 31>::describe(),
-    Range<WholeLanes<VectorColumns<Isa, 1>, 28, 6>, 33, 0, 127>::describe(),
-    Range<WholeLanes<VectorColumns<Isa, 1>, 27, 6>, 132, 0, 304>::describe(),
+    Range<WholeLanes<VectorColumns<Isa, 2>, 29, 4>, 1, 10, 10>::describe(),
+    Range<WholeLanes<VectorColumns<Isa, 1>, 29, 6>, 11, 20, 20>::describe(),
+    Range<WholeLanes<VectorColumns<Isa, 2>, 29, 4>, 21, 0, 31>::describe(),
+    Range<WholeLanes<VectorColumns<Isa, 2>, 28, 4>, 33, 0, 127>::describe(),
+    Range<WholeLanes<VectorColumns<Isa, 2>, 27, 4>, 132, 0, 304>::describe(),
 };
 
 // Five spare bits in a word hold the sums of linear.hpp.
 template <class Isa>
 inline constexpr std::array ranges_64_bits{
-    Range<WholeLanes<ScalarColumns<Isa>, 59, 4>, 1, 9, 139>::describe(),
+    Range<WholeLanes<ScalarColumns<Isa>, 59, 6>, 1, 18, 139>::describe(),
 };
 
 }  // namespace modlane::kernels

@@ -14,6 +14,7 @@ struct ScalarIsa {
     asm("" : "+r"(mask));
     return mask;
   }
+  static Raw select(Raw mask, Raw a, Raw b) { return b ^ ((a ^ b) & mask); }
   static Raw negative(Raw a) { return opaque(0 - (a >> 63)); }
   static Raw equal(Raw a, Raw b) { return negative(~(a ^ b) & ((a ^ b) - 1)); }
   static Raw mul_signed(Raw a, Raw b) {

@@ -46,11 +46,18 @@ MODLANE_INLINE Streams<Isa, S> operator>>(const Streams<Isa, S>& a, unsigned cou
   MODLANE_EACH_STREAM(a.raw[s] >> count);
 }
 
+template <class Isa, int S>
+MODLANE_INLINE Streams<Isa, S> select(const Streams<Isa, S>& mask, const Streams<Isa, S>& if_set,
+                                      const Streams<Isa, S>& if_clear) {
+  MODLANE_EACH_STREAM(Isa::select(mask.raw[s], if_set.raw[s], if_clear.raw[s]));
+}
+
 // The part of a lane type that does not depend on the multiplier.
 template <class Isa, int S>
 struct WordLanes {
   using V = Streams<Isa, S>;
   using Raw = typename Isa::Raw;
+  static constexpr int streams = S;
   static constexpr unsigned lanes = sizeof(V) / sizeof(Limb);
 
   MODLANE_INLINE static V splat(Limb x) { MODLANE_EACH_STREAM(Raw{} + x); }

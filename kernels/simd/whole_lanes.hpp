@@ -21,6 +21,10 @@ struct VectorColumns : WordLanes<Isa, S> {
   MODLANE_INLINE static Acc product(const V& a, const V& b) {
     MODLANE_EACH_STREAM(Isa::mul(a.raw[s], b.raw[s]));
   }
+  // Opaque, or the compiler regroups a column's terms and keeps them all alive at once.
+  MODLANE_INLINE static Acc add_product(const Acc& t, const V& a, const V& b) {
+    MODLANE_EACH_STREAM(Isa::opaque(t.raw[s] + Isa::mul(a.raw[s], b.raw[s])));
+  }
 };
 
 template <class Isa>
@@ -35,6 +39,7 @@ struct ScalarColumns : WordLanes<Isa, 1> {
     return static_cast<Acc>(static_cast<__int128_t>(t) >> count);
   }
   MODLANE_INLINE static Acc product(const V& a, const V& b) { return Acc{a.raw[0]} * b.raw[0]; }
+  MODLANE_INLINE static Acc add_product(Acc t, const V& a, const V& b) { return t + product(a, b); }
 };
 
 template <class Columns, unsigned Bits, int Rows>
@@ -56,7 +61,7 @@ struct WholeLanes : Columns {
   }
 
   MODLANE_INLINE static void mac(Acc& t0, Acc& /*t1*/, const V& a, const V& b) {
-    t0 = t0 + Columns::product(a, b);
+    t0 = Columns::add_product(t0, a, b);
   }
   MODLANE_INLINE static void cancel(const Acc& t0, Acc& t1, const V& a, const V& b) {
     t1 = t1 + carry(t0 + Columns::product(a, b));
