@@ -3,41 +3,43 @@
 //
 // R = 2^s 2^b is 2^s c modulo p, so each high column is added, times the digits of 2^s c, n columns
 // further down. Then whatever lies above bit b is folded the same way. Columns stay below 2^57, so
-// the result is within 2^6 B^(n-1) of a number below 2^b, and that is below 2p with no correction.
+// the result is below 2^b + 2^6 B^(n-1), which is below 2p with no correction.
 #pragma once
 
 #include "kernels/lane.hpp"
 
 namespace modlane::kernels {
 
+// The rounds for interleaved.hpp. Going from the top row down, each row completes a high column.
 template <class L, unsigned Prime>
 struct Folding {
   static constexpr unsigned bits = special_primes[Prime].bits;
   static constexpr int limbs = limbs_for(bits, L::bits);
+  static constexpr bool descending = true;
   static constexpr unsigned spare = limbs * L::bits - bits;
   static constexpr unsigned top_bits = L::bits - spare;
+  static constexpr unsigned column_bits = 57;
   static_assert(top_bits >= 8);
 
   // Of 2^Shift c.
   template <int J, unsigned Shift>
   static constexpr std::int64_t digit = -special_primes[Prime].digit(J, L::bits, false, Shift);
-  // c is one small number, not powers of two.
-  static constexpr bool needs_multiplier = digit<0, 0> > 1;
-  static constexpr bool subtracts = digit<0, 0> < 0;
-
-  static constexpr bool descending = true;
+  // Whether c is one small number, and not a sum of powers of two.
+  static constexpr bool multiplies = 1 < digit<0, 0>;
+  static constexpr bool subtracts = 0 > digit<0, 0>;
 
   const Vec<L>* constants;  // Unused: the digits are in the code.
-  Acc<L> beyond{};
+  Acc<L> beyond{};          // What a multiplied fold leaves in column n.
 
-  template <unsigned Shift, int J = 0>
-  MODLANE_INLINE static void add_multiple(Acc<L>* t, const Vec<L> x) {
+  // Adds 2^Shift c x, for an x of Size bits.
+  template <unsigned Shift, unsigned Size, int J = 0>
+  MODLANE_INLINE static void add_multiple(Acc<L>* t, const Vec<L>& x) {
     if constexpr (J < limbs) {
       if constexpr (digit<J, Shift> != 0) {
         static_assert(J + 2 < limbs, "a fold must land well below the column that it empties");
-        L::template mac_digit<digit<J, Shift>>(t[J], t[J + 1], x);
+        L::template mac_digit<digit<J, Shift>, Size>(t[J], t[J + 1], x);
       }
-      add_multiple<Shift, J + 1>(t, x);
+      add_multiple<Shift, Size, J + 1>(t, x);
     }
   }
 
@@ -46,15 +48,15 @@ struct Folding {
   MODLANE_INLINE void column(Acc<L>* t, int i, int j) {
     if (j != limbs - 1) return;
     const Acc<L> x = t[i + limbs];
-    if constexpr (needs_multiplier) {
-      if (i == limbs - 1) {
-        L::template mac_digit<digit<0, spare>>(t[i], beyond, x);
-      } else {
-        add_multiple<spare>(t + i, x);
-        t[i + 1] = L::add_low(t[i + 1], L::carry(x), L::splat(digit<0, spare>));
-      }
+    // The product is below R p, so its top column is short.
+    if (i == limbs - 1 && multiplies) {
+      L::template mac_digit<digit<0, spare>>(t[i], beyond, x);
+    } else if (i == limbs - 1) {
+      add_multiple<spare, top_bits>(t + i, x);
     } else {
-      add_multiple<spare>(t + i, x);
+      add_multiple<spare, column_bits>(t + i, x);
+      // The multiplier read only the low 52 bits of the column.
+      if (multiplies) t[i + 1] = L::add_low(t[i + 1], L::carry(x), L::splat(digit<0, spare>));
     }
   }
 
@@ -65,16 +67,12 @@ struct Folding {
     const Vec<L> above = L::shift_signed(top, top_bits);
     top = top & L::splat((Limb{1} << top_bits) - 1);
     if constexpr (subtracts) top = top + L::splat(1);
-    if constexpr (needs_multiplier) {
+    if constexpr (multiplies) {
       t[0] = L::add_low(t[0], above + (beyond << spare), L::splat(digit<0, 0>));
-    } else if constexpr (digit<0, 0> == 1 && std::bit_width(Limb{digit<1, 0>}) <= top_bits) {
-      // The multiple of the second digit is small enough for a column.
-      t[0] = t[0] + above;
-      t[1] = t[1] + (above << std::countr_zero(Limb{digit<1, 0>}));
     } else {
-      add_multiple<0>(t, above);
+      add_multiple<0, column_bits - top_bits>(t, above);
     }
-    carry_columns<L>(r, t, limbs);
+    carry_columns<L, true, true>(r, t, limbs);
   }
 };
 

@@ -23,9 +23,9 @@ struct Rows {
   // Term j of row i.
   MODLANE_INLINE void add(Acc<L>* t, int i, int j) {
     if (j == 0) {
-      // Up to 12 vectors of 2a can stay in registers beside the columns.
+      // Up to 16 vectors of 2a can stay in registers beside the columns.
       if (!Square || !L::split) a = reread(a);
-      if (Square && L::split && N * L::streams > 12) b = reread(b);
+      if (Square && L::split && N * L::streams > 16) b = reread(b);
       factor = Square ? a[i] : b[i];
     }
     if (Square && j < i) return;

@@ -1,14 +1,19 @@
 // Every kernel is a template over a lane type L, which provides:
 //
-//   L::V, L::Acc     a 64-bit word per lane, with + - & | ^ ~ << >> and select; a column sum, with
-//   + and - L::bits          the radix B is 2^bits L::split         a product's high half goes to
-//   the next column, and columns are signed L::streams       how many registers a V takes L::rows
-//   how many rows of a product fit in registers at once splat, equal, negative, shift_signed,
-//   mul_signed     on V; comparisons give masks widen(v), low(t), carry(t), carry_signed(t) V to
-//   Acc; t mod B; t / B rounded down mac(t0, t1, a, b)          adds a b to the columns t0 and, if
-//   split, t1 mac_digit<d>(t0, t1, a)    the same for a signed constant with |d| < B mul_low(t, b)
-//   t b mod B cancel(t0, t1, a, b)       t1 += (t0 + a b) / B, where that division is exact
-//   cancel_digit<d>(t0, t1, a) the same for a signed constant
+//   L::V        a 64-bit word per lane, with + - & | ^ ~ << >> and select
+//   L::Acc      a column sum, with + and -
+//   L::bits     the radix B is 2^bits
+//   L::split    a product's high half goes to the next column, and columns are signed
+//   L::streams  how many registers a V takes
+//   L::rows     how many rows of a product fit in registers at once
+//
+//   splat, equal, negative, shift_signed, mul_signed   on V; comparisons give masks
+//   widen(v), truncate(t)               V to Acc, and back
+//   low(t), carry(t), carry_signed(t)   t mod B; t / B rounded down
+//   mac(t0, t1, a, b)                   adds a b to the columns t0 and, if split, t1
+//   mul_low(t, b)                       t b mod B
+//   cancel(t0, t1, a, b)                t1 += (t0 + a b) / B, where that division is exact
+//   mac_digit<d>, cancel_digit<d>       as mac and cancel, for a signed constant b with |d| < B
 //
 // Kernel headers are compiled inside an instruction set's target region. So they define nothing
 // that does not depend on L, and take the standard library only from simd/prelude.hpp.
@@ -49,8 +54,8 @@ struct Field {
 template <class L>
 using ProductKernel = void (*)(const Field<L>& field, Vec<L>* r, const Vec<L>* a, const Vec<L>* b);
 
-// Turns n columns into carried limbs, dropping what passes B^n.
-template <class L, bool Signed = false>
+// Turns n columns into carried limbs, dropping what passes B^n unless the value is known to Fit.
+template <class L, bool Signed = false, bool Fit = false>
 MODLANE_INLINE void carry_columns(Vec<L>* r, const Acc<L>* t, int n) {
   Acc<L> sum = t[0];
   MODLANE_UNROLL_SOME
@@ -58,7 +63,7 @@ MODLANE_INLINE void carry_columns(Vec<L>* r, const Acc<L>* t, int n) {
     r[i - 1] = L::low(sum);
     sum = t[i] + (Signed ? L::carry_signed(sum) : L::carry(sum));
   }
-  r[n - 1] = L::low(sum);
+  r[n - 1] = Fit ? L::truncate(sum) : L::low(sum);
 }
 
 }  // namespace modlane::kernels

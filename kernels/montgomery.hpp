@@ -26,7 +26,9 @@ struct MontgomeryRounds {
     // The carry is the last term to be ready, so it is added last.
     if (j == 1) L::cancel(t[i], t[i + 1], q, m[0]);
   }
-  MODLANE_INLINE void finish(Vec<L>* r, const Acc<L>* t) const { carry_columns<L>(r, t + N, N); }
+  MODLANE_INLINE void finish(Vec<L>* r, const Acc<L>* t) const {
+    carry_columns<L, false, true>(r, t + N, N);
+  }
 };
 
 // K rounds for any length: their quotients need only the low K limbs of m, and the rest of m is

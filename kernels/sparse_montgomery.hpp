@@ -17,33 +17,29 @@ struct SparseMontgomery {
   static constexpr bool descending = false;
 
   const Vec<L>* constants;  // Unused: the digits are in the code.
+  Vec<L> q{};
 
-  template <int J>
-  MODLANE_INLINE static void add_digits(Acc<L>* t, const Vec<L>& q) {
-    if constexpr (J < limbs) {
-      if constexpr (digit<J> != 0) L::template mac_digit<digit<J>>(t[J], t[J + 1], q);
-      add_digits<J + 1>(t, q);
-    }
-  }
-
-  MODLANE_INLINE void begin(Acc<L>* t, int i) const {
-    t += i;
+  MODLANE_INLINE void begin(Acc<L>* t, int i) {
     if constexpr (digit<0> == -1) {
-      t[1] = t[1] + L::carry_signed(t[0]);
-      add_digits<1>(t, L::low(t[0]));
+      q = L::low(t[i]);
+      t[i + 1] = t[i + 1] + L::carry_signed(t[i]);
     } else {
       constexpr Limb inverse = montgomery_inverse(static_cast<Limb>(digit<0>), L::bits);
-      const Vec<L> q =
-          digit<0> == 1 ? L::low(Acc<L>{} - t[0]) : L::mul_low(t[0], L::splat(inverse));
-      L::template cancel_digit<digit<0>>(t[0], t[1], q);
-      add_digits<1>(t, q);
+      q = digit<0> == 1 ? L::low(Acc<L>{} - t[i]) : L::mul_low(t[i], L::splat(inverse));
     }
   }
 
-  MODLANE_INLINE void column(Acc<L>* /*t*/, int /*i*/, int /*j*/) const {}
+  template <int J = 1>
+  MODLANE_INLINE void column(Acc<L>* t, int i, int j) const {
+    if constexpr (J < limbs) {
+      if (j != J) return column<J + 1>(t, i, j);
+      if constexpr (digit<J> != 0) L::template mac_digit<digit<J>>(t[i + J], t[i + J + 1], q);
+      if constexpr (J == 1 && digit<0> != -1) L::template cancel_digit<digit<0>>(t[i], t[i + 1], q);
+    }
+  }
 
   MODLANE_INLINE void finish(Vec<L>* r, const Acc<L>* t) const {
-    carry_columns<L, true>(r, t + limbs, limbs);
+    carry_columns<L, true, true>(r, t + limbs, limbs);
   }
 };
 

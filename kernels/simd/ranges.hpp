@@ -75,7 +75,8 @@ class Range {
 
 template <class Isa>
 inline constexpr std::array ranges_52_bits{
-    Range<SplitLanes<Isa, 2>, 1, 8, 8>::describe(),
+    Range<SplitLanes<Isa, 3>, 1, 4, 4>::describe(),
+    Range<SplitLanes<Isa, 2>, 5, 8, 8>::describe(),
     Range<SplitLanes<Isa, 1>, 9, 20, 158>::describe(),
 };
 

@@ -26,6 +26,7 @@ struct SplitLanes : WordLanes<Isa, S> {
   }
 
   MODLANE_INLINE static Acc widen(const V& a) { return a; }
+  MODLANE_INLINE static V truncate(const Acc& t) { return t; }
   MODLANE_INLINE static V low(const Acc& t) { return t & Base::splat(mask); }
   MODLANE_INLINE static Acc carry(const Acc& t) { return Base::shift_signed(t, bits); }
   MODLANE_INLINE static Acc carry_signed(const Acc& t) { return carry(t); }
@@ -41,13 +42,13 @@ struct SplitLanes : WordLanes<Isa, S> {
     t1 = add_high(t1 + carry(t0 + Base::splat(mask)), a, b);
   }
 
-  // Shifts run on other pipes than the multiplier, so a power of two uses one of each. For such a
-  // digit, `a` may be a whole signed column.
-  template <std::int64_t D>
+  // Shifts run on other pipes than the multiplier, so a power of two uses one of each, or a shift
+  // alone if that stays below 2^56. For such a digit, `a` may be any signed value of Size bits.
+  template <std::int64_t D, unsigned Size = bits>
   MODLANE_INLINE static void mac_digit(Acc& t0, Acc& t1, const V& a) {
     constexpr Limb size = D < 0 ? -D : D;
     constexpr unsigned shift = std::countr_zero(size);
-    if constexpr (std::has_single_bit(size) && shift <= 4) {
+    if constexpr (std::has_single_bit(size) && Size + shift <= 56) {
       t0 = D < 0 ? t0 - (a << shift) : t0 + (a << shift);
     } else if constexpr (std::has_single_bit(size)) {
       const V signed_a = D < 0 ? V{} - a : a;
@@ -63,6 +64,9 @@ struct SplitLanes : WordLanes<Isa, S> {
   MODLANE_INLINE static void cancel_digit(const Acc& t0, Acc& t1, const V& a) {
     if constexpr (D == 1) {
       t1 = t1 + carry(t0 + a);
+    } else if constexpr (D > 0 && std::has_single_bit(Limb{D + 1})) {
+      constexpr unsigned shift = std::countr_zero(Limb{D + 1});
+      t1 = t1 + Base::shift_signed(Base::shift_signed(t0 - a, shift) + a, bits - shift);
     } else if constexpr (D > 0) {
       cancel(t0, t1, a, Base::splat(D));
     } else {

@@ -17,9 +17,7 @@ class Proxy final : public kernels::Backend {
 
   [[nodiscard]] std::string_view name() const override { return inner_.name(); }
   [[nodiscard]] std::string_view why_unusable() const override { return inner_.why_unusable(); }
-  [[nodiscard]] std::size_t fewest_items(unsigned modulus_bits) const override {
-    return inner_.fewest_items(modulus_bits);
-  }
+  [[nodiscard]] std::size_t fewest_items() const override { return inner_.fewest_items(); }
   [[nodiscard]] kernels::Layout layout(const kernels::Request& request) const override {
     kernels::Layout result = inner_.layout(request);
     on_layout(result);
