@@ -44,8 +44,8 @@ void check_size(const Engine& engine, Random& random, unsigned bits) {
   Numbers a;
   for (const Integer& each : m) a.push_back(units(random, 1, each).front());
   const Integer factor = random.number(bits / 2 + 1);
-  m.push_back(factor * random.number(bits - bits / 2 - 1));
-  a.push_back(factor * random.number(bits / 3));
+  m.emplace_back(factor * random.number(bits - bits / 2 - 1));
+  a.emplace_back(factor * random.number(bits / 3));
   if (m.back() == 0) m.back() = 1;
   check_try_inv(engine, a, m);
 }

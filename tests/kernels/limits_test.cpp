@@ -37,7 +37,7 @@ void check_contract(const Rig& rig, const kernels::Instruction& instruction, con
   if (!result.carried) breach = "a limb is not carried";
   if (result.overran) breach = "the workspace is too small";
   CAPTURE(instruction.op, instruction.k, a.front().spread, b.front().spread);
-  CHECK(breach == "");
+  CHECK_NO_COMPLAINT(breach);
 }
 
 Integer radix(const Rig& rig) {

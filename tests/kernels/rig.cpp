@@ -10,7 +10,7 @@ using kernels::Op;
 Rig::Rig(const Engine& engine, const Integer& m) : domain_(engine, host::Column(m), 1) {}
 
 host::Target Rig::limits() const {
-  return host::target_for(layout(), bit_length(*domain_.modulus));
+  return host::target_for(layout(), domain_.groups.front().longest);
 }
 
 std::size_t Rig::offset(std::size_t lane, std::size_t limb) const {
@@ -49,10 +49,12 @@ RigResult Rig::run(const kernels::Instruction& instruction, const std::vector<La
                                             {.op = Op::write_resident, .a = instruction.r}},
                            .residue_slots = 3};
 
-  const std::array buffers{pack(a, packs), pack(b, packs), pack({}, packs)};
-  const std::array inputs{kernels::Input{buffers[0].data(), limbs},
-                          kernels::Input{buffers[1].data(), limbs}};
-  const kernels::Output output{buffers[2].data(), limbs};
+  const host::Buffer first = pack(a, packs);
+  const host::Buffer second = pack(b, packs);
+  const host::Buffer third = pack({}, packs);
+  const std::array inputs{kernels::Input{first.data(), limbs},
+                          kernels::Input{second.data(), limbs}};
+  const kernels::Output output{third.data(), limbs};
   const std::size_t needed = group.backend->workspace_limbs(layout(), code, packs);
   const host::Buffer workspace(needed + guard_limbs);
   std::fill_n(workspace.data(), workspace.size(), junk);

@@ -38,6 +38,7 @@ std::vector<std::vector<Expected>> interpret(const Trial& trial, std::vector<Emi
     plain::Item item{trial.moduli[i]};
     plain::item = &item;
     std::vector<plain::Residue> inputs;
+    inputs.reserve(trial.inputs.size());
     for (const Numbers& column : trial.inputs) inputs.emplace_back(column[i]);
     const plain::Scalar scalar{trial.scalars[i]};
     PlainProgram program(inputs, scalar, trial.mix);
@@ -62,11 +63,12 @@ Numbers draw_moduli(const kernels::Backend& backend, Random& random) {
   const std::size_t form = random.below(8);
   if (form == 0) return random.moduli(items, 130);
   const std::vector<const char*> primes{"p192", "p224", "p256", "p384", "p521", "p25519"};
-  if (form == 1) return Numbers(items, Modulus(random.pick(primes)).value());
   // Just short of a boundary, each spare bit changes what the bounds pass may leave unreduced.
   const unsigned boundary = random.pick(boundary_sizes(backend, 1, form == 2 ? 1000 : 180));
   const unsigned spare = random.below(2) == 0 ? 0 : random.below(std::min(boundary, 12U));
-  return Numbers(items, random.pick(random.hard_moduli(boundary - spare)));
+  Numbers same(items, form == 1 ? Modulus(random.pick(primes)).value()
+                                : random.pick(random.hard_moduli(boundary - spare)));
+  return same;
 }
 
 Trial draw_trial(const kernels::Backend& backend, Random& random, Mix mix) {
@@ -107,7 +109,7 @@ void check_trial(const Engine& engine, Random& random, const Trial& trial) {
   }
   if (spell(results.emitted()) != spell(records)) differences += "other records are emitted\n";
   if (!differences.empty()) differences += formula.listing();
-  CHECK(differences == "");
+  CHECK_NO_COMPLAINT(differences);
 }
 
 void check_formulas(const kernels::Backend& backend, Random& random, Mix mix, int count) {

@@ -50,7 +50,7 @@ BACKEND_TEST_CASE("bits of a residue and windows of a scalar at every position",
     };
     differences += compare(results.output(at - first), oracle, a, e);
   }
-  CHECK(differences == "");
+  CHECK_NO_COMPLAINT(differences);
 }
 
 BACKEND_TEST_CASE("signed windows sum to the magnitude", "[program]") {

@@ -43,7 +43,7 @@ BACKEND_TEST_CASE("threads share an engine, a formula and a batch", "[schedule]"
   };
   std::array<std::future<std::string>, 4> threads;
   for (auto& thread : threads) thread = std::async(std::launch::async, work);
-  for (auto& thread : threads) CHECK(thread.get() == "");
+  for (auto& thread : threads) CHECK_NO_COMPLAINT(thread.get());
 }
 
 TEST_CASE("threads record formulas at once", "[schedule]") {

@@ -1,6 +1,5 @@
 #include "tests/support/backend_test.hpp"
 
-#include <cstdlib>
 #include <string>
 
 #include "tests/support/suite.hpp"
@@ -8,8 +7,8 @@
 namespace modlane::test {
 
 void on_each_backend(void (*body)(const kernels::Backend&, const Engine&, Random&)) {
-  const char* chosen = std::getenv("MODLANE_TEST_SEED");
-  const std::uint64_t seed = chosen == nullptr ? 1 : std::stoull(chosen);
+  const std::string chosen = setting("MODLANE_TEST_SEED");
+  const std::uint64_t seed = chosen.empty() ? 1 : std::stoull(chosen);
   for (const kernels::Backend* backend : selected_backends()) {
     INFO("MODLANE_TEST_BACKEND=" << backend->name() << " MODLANE_TEST_SEED=" << seed);
     Random random(seed);

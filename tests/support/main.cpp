@@ -16,8 +16,8 @@
 
 int main(int argc, char** argv) {
   constexpr int skip_status = 77;  // SKIP_RETURN_CODE in CMakeLists.txt.
-  const char* only = std::getenv("MODLANE_TEST_BACKEND");
-  const bool any = modlane::test::select_backends(only == nullptr ? "" : only);
+  const std::string only = modlane::test::setting("MODLANE_TEST_BACKEND");
+  const bool any = modlane::test::select_backends(only);
   const bool failed = any && Catch::Session().run(argc, argv) != 0;
 
   for (const std::string& reason : modlane::test::skipped()) {
@@ -25,5 +25,5 @@ int main(int argc, char** argv) {
   }
   if (failed) return EXIT_FAILURE;
   // A run over all back ends has passed on the others.
-  return only != nullptr && !modlane::test::skipped().empty() ? skip_status : EXIT_SUCCESS;
+  return !only.empty() && !modlane::test::skipped().empty() ? skip_status : EXIT_SUCCESS;
 }

@@ -64,7 +64,7 @@ std::string compare(const Results& results, const Oracle& oracle, const Columns&
 }
 
 // One assertion for the batch. The arguments are those of compare().
-#define CHECK_ITEMS(...) CHECK(modlane::test::compare(__VA_ARGS__) == "")
+#define CHECK_ITEMS(...) CHECK_NO_COMPLAINT(modlane::test::compare(__VA_ARGS__))
 
 // Checks every operation that needs no loop: add, sub, mul, neg, sqr and reduce.
 template <class Moduli>

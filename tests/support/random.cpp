@@ -64,7 +64,7 @@ Numbers Random::hard_residues(const Integer& m, const Method& method) {
   Numbers all{m - 1, ones, 0, mod(1, m), m / 2};
   if (method.reduction != Reduction::barrett) {
     const Integer leave = inverse(radix(method), m).value;
-    for (const Integer& held : Numbers{m - 1, ones, 1}) all.push_back(held * leave % m);
+    for (const Integer& held : Numbers{m - 1, ones, 1}) all.emplace_back(held * leave % m);
   }
   for (int i = 0; i < 3; ++i) all.push_back(residue(m));
   return all;

@@ -1,5 +1,7 @@
 #include "tests/support/suite.hpp"
 
+#include <cstdlib>
+
 #include "tests/support/models.hpp"
 
 namespace modlane::test {
@@ -8,6 +10,11 @@ namespace {
 std::vector<const kernels::Backend*> selected;
 
 }  // namespace
+
+std::string setting(const char* name) {
+  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets any.
+  return value == nullptr ? "" : value;
+}
 
 std::vector<const kernels::Backend*> known_backends() {
   const auto built = kernels::all_backends();

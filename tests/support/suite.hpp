@@ -10,6 +10,9 @@
 
 namespace modlane::test {
 
+// An environment variable, or "" if it is not set.
+std::string setting(const char* name);
+
 // This build's back ends, then the models.
 std::vector<const kernels::Backend*> known_backends();
 

@@ -1,5 +1,4 @@
 // BoringSSL's crypto/fipsmodule/bn/test vectors, from the folder bn-boringssl of MODLANE_VECTORS.
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <map>
@@ -18,8 +17,8 @@ using Table = std::map<std::string, Numbers>;
 using Kinds = std::map<std::string, Table>;
 
 std::optional<Kinds> read_cases(const char* name) {
-  const char* folder = std::getenv("MODLANE_VECTORS");
-  if (folder == nullptr || *folder == '\0') {
+  const std::string folder = setting("MODLANE_VECTORS");
+  if (folder.empty()) {
     skipped().insert("published vectors: MODLANE_VECTORS is not set");
     return {};
   }
