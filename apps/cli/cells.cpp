@@ -1,7 +1,5 @@
 #include "cells.hpp"
 
-#include <algorithm>
-#include <array>
 #include <bit>
 #include <cstdint>
 #include <cstring>
@@ -41,8 +39,9 @@ std::size_t cell_length(std::string_view text) {
 
 /// These start like comments, but stand where a number was meant to be.
 bool is_spreadsheet_error(std::string_view text) {
-  constexpr std::array errors{"#N/A", "#NUM!", "#VALUE!", "#DIV/0!", "#REF!", "#NAME?", "#NULL!"};
-  return std::ranges::any_of(errors, [&](const char* error) { return text.starts_with(error); });
+  const std::size_t end = text.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ/0_", 1);
+  const bool marked = end > 1 && end < text.size() && (text[end] == '!' || text[end] == '?');
+  return marked || text.starts_with("#N/A");
 }
 
 bool is_digits(std::string_view text) {
@@ -56,10 +55,14 @@ void Row::split(std::string_view line) {
   count_ = 0;
   fault_ = {};
   if (line.starts_with("\xef\xbb\xbf")) line.remove_prefix(3);
+  char delimiter = 0;
+  bool mixed = false;
   bool filled = false;  // A cell has come since the last delimiter.
   bool hole = false;    // An empty cell has come, which is harmless only if no other follows.
   for (line = skip_spaces(line); !line.empty(); line = skip_spaces(line)) {
     if (is_delimiter(line.front())) {
+      mixed = mixed || (delimiter != 0 && delimiter != line.front());
+      delimiter = line.front();
       hole = hole || !filled;
       filled = false;
       line.remove_prefix(1);
@@ -92,6 +95,9 @@ void Row::split(std::string_view line) {
       hole = true;
     } else if (hole) {
       fault_ = "empty cell";
+      return;
+    } else if (mixed) {
+      fault_ = "both ',' and ';' separate cells: a decimal comma or digit grouping?";
       return;
     } else if (++count_ <= limit_) {
       cells_.push_back(cell);

@@ -45,6 +45,9 @@ class Input(CommandTest):
             '"1 2': "not closed",
             '"1"2': "closing quote",
             "#N/A,2": "spreadsheet",
+            "#SPILL!": "spreadsheet",
+            "#ERROR!,5": "spreadsheet",
+            "1,5;7": "decimal comma",
             "1 2 3": "expected 2 columns (a b), found 3",
             "1": "found 1",
             "- 1": "no digits",
@@ -60,7 +63,7 @@ class Input(CommandTest):
     def test_grouping_that_would_give_the_right_count(self):
         for line in ["1,234 7", "1,234;7", "1,234, 7", "1 234,7", "7\t-1 234"]:
             self.check("add", line, [Failure("digit grouping")])
-        self.check("add", "1,234,7\n1 234   7\n1,23;7\n", [235 % 7, 235 % 7, 3])
+        self.check("add", "1,234,7\n1 234   7\n1,23 7\n", [235 % 7, 235 % 7, 3])
 
     def test_missing_modulus(self):
         self.check("add", "1 2\n", [Failure("is -m missing?")])
