@@ -8,12 +8,20 @@ build_packages=(g++ cmake make pkg-config libgmp-dev libcli11-dev libfmt-dev nlo
 
 say() { printf 'modlane: %s\n' "$*" >&2; }
 
+# Both ends of a pipeline may be here at once. The lock lasts until the subshell ends.
+take_turn() {
+  mkdir -p "$root/build"
+  exec </dev/null 9>"$root/build/.lock"
+  flock 9
+}
+
 # Installs the missing packages on Debian and Ubuntu. Where it cannot, it lists them and carries on,
 # as they may have come from somewhere else.
-install_packages() {
+install_packages() (
   local package missing=() as_root=()
+  take_turn
   if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
-    [[ -d $root/build ]] || say "this needs your system's equivalents of these Debian packages: $*"
+    [[ -x $root/build/modlane ]] || say "this needs your system's equivalents of these Debian packages: $*"
     return
   fi
   for package; do
@@ -27,17 +35,14 @@ install_packages() {
     "${as_root[@]}" apt-get update -qq || true
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
       apt-get install -qq -y --no-install-recommends "${missing[@]}"
-  } </dev/null >&2 || say "that failed; as root, run: apt-get install ${missing[*]}"
-}
+  } >&2 9>&- || say "that failed; as root, run: apt-get install ${missing[*]}"
+)
 
 # build TARGET [CMAKE OPTION...] builds in build/, and shows the log only if that fails.
 build() (
   local target=$1 log=$root/build/build.log
   shift
-  mkdir -p "$root/build"
-  # Both ends of a pipeline may be here at once.
-  exec </dev/null 9>"$root/build/.lock"
-  flock 9
+  take_turn
   [[ -x $root/build/modlane ]] || say "building, which takes a minute or two"
   {
     if (($#)) || [[ ! -x $root/build/modlane ]]; then
