@@ -15,8 +15,12 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_compile_options(-Wall -Wextra -Wshadow)
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  add_compile_options(-Wno-restrict) # GCC 12 reports it falsely for "text" + std::string.
+# GCC 12 reports the first falsely for "text" + std::string, and its std::stable_sort draws the second
+# from Clang.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  add_compile_options(-Wno-restrict)
+else()
+  add_compile_options(-Wno-deprecated-declarations)
 endif()
 
 find_package(OpenMP REQUIRED COMPONENTS CXX)

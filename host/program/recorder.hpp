@@ -12,7 +12,10 @@ namespace modlane::host {
 
 struct Variable {
   std::uint64_t recording = 0;
-  Id step = no_step;  // no_step once the loop that it began in has ended.
+  Id step = no_step;
+  Id birth = no_step;     // The loop that it began in, after which it means nothing.
+  std::size_t depth = 0;  // How many of the open loops carry it or were open before it.
+  bool gone = false;      // No Value names it any more.
 };
 
 class Recorder {
@@ -34,7 +37,7 @@ class Recorder {
   [[nodiscard]] const Port& port(Id parameter) const { return program_.ports[step(parameter).k]; }
 
   // These throw Error for a value that is empty, foreign or from a loop that has ended.
-  [[nodiscard]] Id operator[](const Value& value) const;
+  [[nodiscard]] Id operator[](const Value& value);
   [[nodiscard]] Id operator[](const Fixed& value) const;
 
   void bind(Value& value, Id step);
@@ -52,13 +55,24 @@ class Recorder {
   Program finish();
 
  private:
+  struct Carried {
+    std::shared_ptr<Variable> variable;
+    Id phi;
+  };
+  struct Loop {
+    Id head;
+    std::vector<Carried> carried{};
+  };
+
+  [[nodiscard]] bool usable(const std::shared_ptr<Variable>& variable) const;
+  Id carry(const std::shared_ptr<Variable>& variable);
+
   Recorder* outer_;
   std::uint64_t recording_;
-  Program program_;
+  Program program_;  // Until finish(), a phi stands where it was first needed, with its loop in k.
   std::vector<Id> same_as_;  // A phi that its loop never assigned is its first value.
   std::vector<bool> ended_;
-  std::vector<std::weak_ptr<Variable>> variables_;
-  unsigned depth_ = 0;
+  std::vector<Loop> open_;
 };
 
 }  // namespace modlane::host

@@ -56,7 +56,7 @@ void require_range(std::int64_t value, std::int64_t low, std::int64_t high, cons
 
 // Up to 16, a few additions cost less than converting a constant and multiplying by it.
 std::optional<unsigned> small_constant(const Residue& a) {
-  const Recorder& recorder = Recorder::current();
+  Recorder& recorder = Recorder::current();
   const host::Step& step = recorder.step(recorder[a]);
   if (step.op != Op::input) return {};
   const host::Port& port = recorder.port(step.operands[0]);
@@ -82,12 +82,19 @@ std::int64_t size_of(const Array& array) {
 
 Value::Value(const Value& other) { Recorder::assign(*this, other); }
 
+Value::~Value() {
+  if (variable_) variable_->gone = true;
+}
+
 Value& Value::operator=(const Value& other) {
   if (this != &other) Recorder::assign(*this, other);
   return *this;
 }
 
-Index::Index(std::int64_t constant) : Index(record_with<Index>(Op::index_constant, {constant})) {}
+Index Index::of(const Integer& constant) {
+  if (!constant.fits_slong_p()) throw Error("an index must fit in 64 bits with its sign");
+  return record_with<Index>(Op::index_constant, {constant.get_si()});
+}
 Index operator+(const Index& a, const Index& b) { return record<Index>(Op::index_add, a, b); }
 Index operator-(const Index& a, const Index& b) { return record<Index>(Op::index_sub, a, b); }
 Index operator*(const Index& a, const Index& b) { return record<Index>(Op::index_mul, a, b); }
@@ -103,7 +110,10 @@ Mask operator^(const Mask& a, const Mask& b) { return record<Mask>(Op::word_xor,
 Mask operator!(const Mask& a) { return a ^ Mask(true); }
 Mask declassify(const Mask& a) { return record<Mask>(Op::declassify, a); }
 
-Word::Word(std::uint32_t constant) : Word(record_with<Word>(Op::word_constant, {constant})) {}
+Word Word::of(const Integer& constant) {
+  if (!constant.fits_uint_p()) throw Error("a word must be from 0 to 2^32 - 1");
+  return record_with<Word>(Op::word_constant, {constant.get_si()});
+}
 Word::Word(const Index& index) : Word(record<Word>(Op::word_from_index, index)) {}
 Word operator+(const Word& a, const Word& b) { return record<Word>(Op::word_add, a, b); }
 Word operator-(const Word& a, const Word& b) { return record<Word>(Op::word_sub, a, b); }
@@ -150,7 +160,7 @@ Residue operator-(const Residue& a) { return Residue(0) - a; }
 Residue operator*(const Residue& a, const Residue& b) {
   if (const auto times = small_constant(b)) return small_multiple(a, *times);
   if (const auto times = small_constant(a)) return small_multiple(b, *times);
-  const Recorder& recorder = Recorder::current();
+  Recorder& recorder = Recorder::current();
   return recorder[a] == recorder[b] ? sqr(a) : record<Residue>(Op::mul, a, b);
 }
 Residue sqr(const Residue& a) { return record<Residue>(Op::sqr, a); }

@@ -4,6 +4,9 @@
 
 #include "host/schedule/outcome.hpp"
 
+modlane::Operand::Operand(Results&& values) : source_(&own(std::move(values))) {}
+modlane::Operand::Operand(Batch&& values) : source_(&own(std::move(values))) {}
+
 namespace modlane::host {
 
 Column::Column(const Operand& operand) {

@@ -57,7 +57,7 @@ Status Results::status(std::size_t item) const {
   return (*outcome_->status)[item];
 }
 
-std::span<const Limb> Results::limbs(std::size_t item) const {
+std::span<const Limb> Results::limbs(std::size_t item) const& {
   if (item >= size()) require_below(item, size(), "item");
   return host::Access::plain_place(*this)[item];
 }
@@ -89,6 +89,7 @@ Batch Results::batch(std::size_t index) const {
   return host::Access::batch(outcome_->residents[index]);
 }
 
-const std::vector<Emitted>& Results::emitted() const { return outcome_->emitted; }
+const std::vector<Emitted>& Results::emitted() const& { return outcome_->emitted; }
+std::vector<Emitted> Results::emitted() && { return outcome_->emitted; }
 
 }  // namespace modlane

@@ -100,7 +100,7 @@ struct TextFormula::Plan {
 
 TextFormula::TextFormula(std::string_view text) : plan_(std::make_shared<const Plan>(text)) {}
 
-const std::vector<std::string>& TextFormula::variables() const { return plan_->syntax.variables; }
+const std::vector<std::string>& TextFormula::variables() const& { return plan_->syntax.variables; }
 
 std::size_t TextFormula::computed_exponents() const {
   return std::ranges::count_if(plan_->outline.exponents, [&](const Outline::Exponent& exponent) {
@@ -161,7 +161,7 @@ Integer Evaluation::operator[](std::size_t item) const {
   throw Error("item " + std::to_string(item) + ": " + std::string(failure(item)));
 }
 
-std::span<const Limb> Evaluation::limbs(std::size_t item) const {
+std::span<const Limb> Evaluation::limbs(std::size_t item) const& {
   return bad_exponent(item) ? std::span<const Limb>() : results_.limbs(item);
 }
 

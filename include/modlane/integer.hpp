@@ -6,11 +6,25 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <type_traits>
 
 namespace modlane {
 
 using Integer = mpz_class;
 using Limb = std::uint64_t;
+
+/// The built-in types that convert to an Integer exactly.
+template <class T>
+concept BuiltInInteger = (std::is_integral_v<T> || std::is_enum_v<T>) && sizeof(T) <= sizeof(long);
+
+template <BuiltInInteger T>
+Integer to_integer(T value) {
+  if constexpr (std::is_unsigned_v<T>) {
+    return static_cast<unsigned long>(value);
+  } else {
+    return static_cast<long>(value);
+  }
+}
 
 inline constexpr std::size_t max_modulus_bits = 8192;
 inline constexpr std::size_t max_operand_bits = 65536;

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "modlane/integer.hpp"
 
@@ -13,12 +15,15 @@ namespace modlane {
 class Modulus {
  public:
   explicit Modulus(Integer value);
+  template <std::floating_point T>
+  explicit Modulus(T value) = delete;
   /// A name such as "p256" or "P-256", or an expression such as "2^255-19".
   explicit Modulus(std::string_view text);
   explicit Modulus(const char* text) : Modulus(std::string_view(text)) {}
   explicit Modulus(const std::string& text) : Modulus(std::string_view(text)) {}
 
-  [[nodiscard]] const Integer& value() const { return value_; }
+  [[nodiscard]] const Integer& value() const& { return value_; }
+  [[nodiscard]] Integer value() && { return std::move(value_); }
   [[nodiscard]] std::size_t bits() const;
   /// Found from the value: the name of a known prime ("p256"), else "odd" or "even".
   [[nodiscard]] std::string_view form() const;

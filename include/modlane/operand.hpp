@@ -1,6 +1,5 @@
 #pragma once
 
-#include <concepts>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -17,7 +16,7 @@ class Batch;
 class Results;
 
 /// One argument of a call: either a single number that all items share, or a number per item.
-/// Like std::span it views the caller's data, so make it in the call itself.
+/// Like std::span it views the caller's data, but it takes over a temporary.
 class Operand {
  public:
   struct SharedLimbs {
@@ -28,32 +27,42 @@ class Operand {
 
   // Shared by all items.
   Operand(const Integer& value) : source_(&value) {}
-  Operand(Integer&& value)
-      : owned_(std::make_shared<const Integer>(std::move(value))), source_(owned_.get()) {}
-  template <std::integral T>
-  Operand(T value)
-      : Operand(Integer(std::conditional_t<std::is_signed_v<T>, long, mp_limb_t>{value})) {}
+  Operand(Integer&& value) : source_(&own(std::move(value))) {}
+  template <BuiltInInteger T>
+  Operand(T value) : Operand(to_integer(value)) {}
   template <class Expression>
   Operand(const __gmp_expr<mpz_t, Expression>& value) : Operand(Integer(value)) {}
   Operand(const Modulus& modulus) : source_(&modulus.value()) {}
+  Operand(Modulus&& modulus) : Operand(std::move(modulus).value()) {}
   Operand(SharedLimbs value) : source_(value) {}
 
   // One per item. A failed item of Results or of a Batch stays failed.
   Operand(std::span<const Integer> values) : source_(values) {}
   Operand(const std::vector<Integer>& values) : source_(std::span<const Integer>(values)) {}
+  Operand(std::vector<Integer>&& values) : source_(std::span(own(std::move(values)))) {}
   Operand(LimbArray values) : source_(values) {}
   Operand(const Results& values) : source_(&values) {}
+  Operand(Results&& values);
   Operand(const Batch& values) : source_(&values) {}
+  Operand(Batch&& values);
 
   // The public numbers of a formula's Arguments parameter.
   Operand(std::span<const std::uint32_t> arguments) : source_(arguments) {}
   Operand(const std::vector<std::uint32_t>& arguments)
       : source_(std::span<const std::uint32_t>(arguments)) {}
+  Operand(std::vector<std::uint32_t>&& arguments) : source_(std::span(own(std::move(arguments)))) {}
 
   [[nodiscard]] const Source& source() const { return source_; }
 
  private:
-  std::shared_ptr<const Integer> owned_;
+  template <class T>
+  const T& own(T value) {
+    auto kept = std::make_shared<const T>(std::move(value));
+    owned_ = kept;
+    return *kept;
+  }
+
+  std::shared_ptr<const void> owned_;  // Before source_, whose initialiser may set it.
   Source source_;
 };
 

@@ -38,14 +38,16 @@ class Results {
   /// Every item; throws as operator[] does.
   [[nodiscard]] std::vector<Integer> values() const;
   /// The item without a copy, padded with zeros to its modulus's width. Zero if it failed.
-  [[nodiscard]] std::span<const Limb> limbs(std::size_t item) const;
+  [[nodiscard]] std::span<const Limb> limbs(std::size_t item) const&;
+  void limbs(std::size_t item) && = delete;  // It would outlive its storage.
 
   /// The accessors above read a formula's first output; this gives another.
   [[nodiscard]] Results output(std::size_t index) const;
   /// A residue output of Engine::apply, still resident.
   [[nodiscard]] Batch batch(std::size_t index = 0) const;
   /// Ordered by item, then as emitted.
-  [[nodiscard]] const std::vector<Emitted>& emitted() const;
+  [[nodiscard]] const std::vector<Emitted>& emitted() const&;
+  [[nodiscard]] std::vector<Emitted> emitted() &&;
 
  private:
   friend struct host::Access;

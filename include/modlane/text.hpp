@@ -48,7 +48,8 @@ class Evaluation {
   /// Throws Error, naming the item and the cause, if it failed.
   [[nodiscard]] Integer operator[](std::size_t item) const;
   /// The item without a copy. Zero if it failed.
-  [[nodiscard]] std::span<const Limb> limbs(std::size_t item) const;
+  [[nodiscard]] std::span<const Limb> limbs(std::size_t item) const&;
+  void limbs(std::size_t item) && = delete;
 
  private:
   friend class TextFormula;
@@ -66,7 +67,8 @@ class TextFormula {
   explicit TextFormula(std::string_view text);
 
   /// In alphabetical order, whatever their case.
-  [[nodiscard]] const std::vector<std::string>& variables() const;
+  [[nodiscard]] const std::vector<std::string>& variables() const&;
+  [[nodiscard]] std::vector<std::string> variables() && { return variables(); }
   /// Exponents such as b+1, of which run() holds one integer per item.
   [[nodiscard]] std::size_t computed_exponents() const;
 

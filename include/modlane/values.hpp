@@ -7,7 +7,6 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <type_traits>
 
 #include "modlane/integer.hpp"
 
@@ -24,7 +23,7 @@ class Value {
  public:
   Value(const Value& other);
   Value& operator=(const Value& other);
-  ~Value() = default;
+  ~Value();
 
  protected:
   Value() = default;
@@ -54,7 +53,11 @@ class Fixed {
 class Index : public Value {
  public:
   Index() = default;
-  Index(std::int64_t constant);
+  template <BuiltInInteger T>
+  Index(T constant) : Index(of(to_integer(constant))) {}
+
+ private:
+  static Index of(const Integer& constant);
 };
 Index operator+(const Index& a, const Index& b);
 Index operator-(const Index& a, const Index& b);
@@ -79,8 +82,12 @@ Mask declassify(const Mask& a);
 class Word : public Value {
  public:
   Word() = default;
-  Word(std::uint32_t constant);
+  template <BuiltInInteger T>
+  Word(T constant) : Word(of(to_integer(constant))) {}
   explicit Word(const Index& index);
+
+ private:
+  static Word of(const Integer& constant);
 };
 Word operator+(const Word& a, const Word& b);
 Word operator-(const Word& a, const Word& b);
@@ -98,9 +105,8 @@ class Residue : public Value {
  public:
   Residue() = default;
   Residue(const Integer& constant);
-  template <std::integral T>
-  Residue(T constant)
-      : Residue(Integer(std::conditional_t<std::is_signed_v<T>, long, mp_limb_t>{constant})) {}
+  template <BuiltInInteger T>
+  Residue(T constant) : Residue(to_integer(constant)) {}
   explicit Residue(const Word& word);
 
   Residue& operator+=(const Residue& other);
@@ -112,8 +118,8 @@ Residue operator+(const Residue& a, const Residue& b);
 Residue operator-(const Residue& a, const Residue& b);
 Residue operator-(const Residue& a);
 Residue operator*(const Residue& a, const Residue& b);
-template <std::same_as<Word> W>
-Residue operator*(const Residue& a, const W& b) {
+template <std::derived_from<Residue> R, std::same_as<Word> W>
+Residue operator*(const R& a, const W& b) {
   return a * Residue(b);
 }
 Residue sqr(const Residue& a);
@@ -173,6 +179,8 @@ Residue pow(const Residue& base, const Scalar& exponent, unsigned window = 4);
 Residue pow_vartime(const Residue& base, const Scalar& exponent, unsigned window = 4);
 /// The exponent is part of the formula, so it is public.
 Residue pow(const Residue& base, const Integer& exponent);
+template <std::floating_point T>
+Residue pow(const Residue& base, T exponent) = delete;
 
 /// Public 32-bit numbers that all lanes share, given with each call: a block of an addition chain,
 /// say. Reading outside them makes the call throw Error.
@@ -202,7 +210,9 @@ class Array : public Fixed {
 
 /// Records the body once and runs it `count` times, with rounds numbered from 0; a count of 0 or 1
 /// makes a public branch. What the body computes leaves it through variables that held a value
-/// before the loop.
+/// before the loop. Assignments to them are all that is carried from round to round: the body must
+/// not change other C++ state, such as which elements a container holds. So swap two vectors with
+/// std::swap_ranges, not std::swap.
 void repeat(const Index& count, const std::function<void(Index)>& body);
 void repeat(const Index& count, const std::function<void()>& body);
 /// May stop early, after a round whose returned mask is set in all lanes that run alongside. So a

@@ -15,7 +15,7 @@ constexpr std::size_t max_tile_lanes = 128;
 bool is_split(const SizeRange& range) { return range.factor_bits == range.limb_bits; }
 
 unsigned karatsuba_levels(Product product, unsigned limbs, unsigned leaf) {
-  if (product == Product::schoolbook) return 0;
+  if (product == Product::schoolbook || limbs < 2) return 0;
   unsigned levels = product == Product::karatsuba ? 1 : 0;
   while (levels < max_karatsuba_levels && limbs >> (levels + 1) >= leaf) ++levels;
   return levels;

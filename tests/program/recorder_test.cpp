@@ -25,7 +25,7 @@ TEST_CASE("values exist only in their own formula", "[program]") {
   CHECK_REFUSED("only inside a Formula", sqr(kept));
   CHECK_REFUSED("another formula", Formula([&](const Residue& a) { return a + kept; }));
   CHECK_REFUSED("another formula", Formula([&] { return kept_array->load(0); }));
-  CHECK_REFUSED("not a value of this formula", Formula([&](Residue a) {
+  CHECK_REFUSED("another formula", Formula([&](Residue a) {
                   repeat(2, [&] { a = kept; });
                   return a;
                 }));
@@ -68,8 +68,30 @@ TEST_CASE("a loop whose body threw is never run", "[program]") {
   CHECK_REFUSED("body of a loop threw", record(body));
 }
 
+TEST_CASE("a loop may not destroy a variable that it has used", "[program]") {
+  const Body replace_vector = [](auto& a, auto&) {
+    std::vector<Residue> state{a};
+    repeat(4, [&] { state = std::vector<Residue>{state[0] + state[0]}; });
+  };
+  const Body replace_optional = [](auto& a, auto&) {
+    std::optional<Residue> state = a;
+    repeat(4, [&] { state.emplace(*state + *state); });
+  };
+  CHECK_REFUSED("assign to its elements", record(replace_vector));
+  CHECK_REFUSED("assign to its elements", record(replace_optional));
+}
+
+// Each of these would lose part of the number.
+static_assert(!std::is_constructible_v<Modulus, double>);
+static_assert(!std::is_constructible_v<Word, double>);
+static_assert(!std::is_constructible_v<Index, double>);
+static_assert(!std::is_constructible_v<Operand, __uint128_t>);
+
 TEST_CASE("immediates outside their range are refused", "[program]") {
   const std::vector<std::pair<std::string, Body>> cases{
+      {"a word", [](auto&, auto&) { Word(1) + -1; }},
+      {"a word", [](auto&, auto&) { Word(1) + (1ULL << 32); }},
+      {"an index", [](auto&, auto&) { Index(1) + (1ULL << 63); }},
       {"a shift", [](auto&, auto&) { Word(1) << 32; }},
       {"a shift", [](auto&, auto&) { Word(1) >> 32; }},
       {"positive", [](auto&, auto&) { Index(1) / 0; }},

@@ -122,5 +122,16 @@ BACKEND_TEST_CASE("a failed item keeps its first cause through later calls", "[s
   CHECK_REFUSED("item 1: no inverse", inverses.values());
 }
 
+TEST_CASE("an operand keeps a temporary alive", "[schedule]") {
+  const Engine engine;
+  const Operand m = Modulus("101");
+  std::vector<Operand> operands;
+  operands.emplace_back(std::vector<Integer>{2, 3});
+  operands.emplace_back(engine.sqr(operands[0], m));
+  operands.emplace_back(engine.load(operands[1], m));
+  const Formula sum([](const Residue& a, const Residue& b, const Residue& c) { return a + b + c; });
+  CHECK(engine.run(sum, operands, m).values() == std::vector<Integer>{10, 21});
+}
+
 }  // namespace
 }  // namespace modlane::test
