@@ -1,0 +1,179 @@
+// The calls with which nvcc's stubs register and launch kernels.
+#include <algorithm>
+#include <cstring>
+
+#include "machine.hpp"
+#include "warp.hpp"
+
+using namespace modlane::emulator;
+
+namespace {
+
+struct Function {
+  std::string_view module;
+  std::string name;
+  std::shared_ptr<const Kernel> kernel;  // Decoded on first use.
+};
+
+struct Registry {
+  std::mutex mutex;
+  std::map<const void*, Function> functions;
+  PtxEdit edit;
+};
+
+// Never destroyed, because static destructors may still launch kernels.
+Registry& registry() {
+  static auto* const instance = new Registry;
+  return *instance;
+}
+
+template <class T>
+T field(const void* base, std::size_t offset) {
+  T value;
+  std::memcpy(static_cast<void*>(&value), static_cast<const char*>(base) + offset, sizeof value);
+  return value;
+}
+
+// A fat binary is a header and a run of images, each with a header of its own.
+std::string_view find_ptx(const void* wrapper) {
+  constexpr u16 ptx_kind = 1;
+  const auto* binary = field<const char*>(wrapper, 8);
+  const char* image = binary + field<u16>(binary, 6);
+  for (const char* end = image + field<u64>(binary, 8); image < end;) {
+    const std::string_view payload(image + field<u32>(image, 4), field<u64>(image, 8));
+    if (field<u16>(image, 0) == ptx_kind) return payload;
+    image = payload.data() + payload.size();
+  }
+  return {};
+}
+
+std::shared_ptr<const Kernel> find_kernel(const void* stub) {
+  const std::scoped_lock lock(registry().mutex);
+  const auto it = registry().functions.find(stub);
+  if (it == registry().functions.end())
+    throw Refusal{cudaErrorInvalidDeviceFunction, "the kernel was never registered"};
+  Function& function = it->second;
+  if (!function.kernel) {
+    std::string entry(find_entry(function.module, function.name));
+    if (registry().edit) registry().edit(function.name, entry);
+    function.kernel = std::make_shared<Kernel>(decode(function.module, entry));
+  }
+  return function.kernel;
+}
+
+void check_limits(const Kernel& kernel, dim3 grid, dim3 block, std::size_t shared) {
+  const u64 threads = u64{block.x} * block.y * block.z;
+  if (threads == 0 || threads > kernel.max_threads || std::max(block.x, block.y) > 1024 ||
+      block.z > 64)
+    throw Refusal{cudaErrorInvalidConfiguration, kernel.name + ": bad block size"};
+  if (std::min({grid.x, grid.y, grid.z}) == 0 || grid.x > 0x7fffffff ||
+      std::max(grid.y, grid.z) > 65535)
+    throw Refusal{cudaErrorInvalidConfiguration, kernel.name + ": bad grid size"};
+  if (shared > max_shared_bytes || kernel.shared_bytes + shared > max_shared_bytes)
+    throw Refusal{cudaErrorInvalidValue, kernel.name + ": too much shared memory"};
+}
+
+struct Configuration {
+  dim3 grid, block;
+  std::size_t shared;
+  cudaStream_t stream;
+};
+thread_local std::vector<Configuration> configurations;
+
+}  // namespace
+
+void modlane::emulator::edit_ptx(PtxEdit edit) {
+  const std::scoped_lock lock(registry().mutex);
+  if (!edit && !registry().edit) return;
+  registry().edit = std::move(edit);
+  for (auto& [stub, function] : registry().functions) function.kernel.reset();
+}
+
+cudaError_t cudaLaunchKernel(const void* func, dim3 gridDim, dim3 blockDim, void** args,
+                             size_t sharedMem, cudaStream_t stream) {
+  return call_device([&](Device& device) {
+    const auto kernel = find_kernel(func);
+    check_limits(*kernel, gridDim, blockDim, sharedMem);
+    Launch launch{{gridDim.x, gridDim.y, gridDim.z},
+                  {blockDim.x, blockDim.y, blockDim.z},
+                  sharedMem,
+                  std::vector<std::byte>(kernel->parameter_bytes, junk)};
+    for (const auto [offset, size] : kernel->parameters)
+      std::memcpy(&launch.arguments[offset], *args++, size);
+    device.enqueue(stream, [&device, kernel, queued = std::move(launch)]() mutable {
+      if (count_down(device.kernels_until_loss)) device.sticky = cudaErrorLaunchFailure;
+      if (device.sticky != cudaSuccess) return;
+      const u64 executed = execute(*kernel, queued, device.memory, device.scratch);
+      with_settings([&](Settings& settings) { settings.counters.warp_instructions += executed; });
+    });
+    with_settings([&](Settings& settings) { ++settings.counters.launches[device.index]; });
+  });
+}
+
+// Thrust's one attribute lets kernels overlap, which they need not do.
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* func, void** args) {
+  for (const auto& attribute : std::span(config->attrs, config->numAttrs))
+    if (attribute.id != cudaLaunchAttributeProgrammaticStreamSerialization)
+      return call([] { throw Refusal{cudaErrorInvalidValue, "unknown launch attribute"}; });
+  return cudaLaunchKernel(func, config->gridDim, config->blockDim, args, config->dynamicSmemBytes,
+                          config->stream);
+}
+
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attr, const void* func) {
+  return call_device([&](Device&) {
+    const auto kernel = find_kernel(func);
+    *attr = {};
+    attr->sharedSizeBytes = kernel->shared_bytes;
+    attr->localSizeBytes = kernel->local_bytes;
+    attr->maxThreadsPerBlock = static_cast<int>(kernel->max_threads);
+    attr->maxDynamicSharedSizeBytes = static_cast<int>(max_shared_bytes - kernel->shared_bytes);
+    attr->numRegs = 64;  // Only ptxas knows.
+    attr->ptxVersion = kernel->target;
+    attr->binaryVersion = 90;
+  });
+}
+
+extern "C" {
+
+void** __cudaRegisterFatBinary(void* wrapper) { return static_cast<void**>(wrapper); }
+void __cudaRegisterFatBinaryEnd(void** /*handle*/) {}
+void __cudaUnregisterFatBinary(void** /*handle*/) {}
+char __cudaInitModule(void** /*handle*/) { return 1; }
+
+// Variables are read from the PTX, and the host cannot reach them.
+void __cudaRegisterVar(void**, char*, char*, const char*, int, size_t, int, int) {}
+
+void __cudaRegisterFunction(void** handle, const char* stub, char*, const char* name, int, uint3*,
+                            uint3*, dim3*, dim3*, int*) {
+  const std::scoped_lock lock(registry().mutex);
+  registry().functions[stub] = {find_ptx(static_cast<void*>(handle)), name, nullptr};
+}
+
+unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared, cudaStream_t stream) {
+  configurations.push_back({grid, block, shared, stream});
+  return 0;
+}
+
+cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared, void* stream) {
+  if (configurations.empty()) return cudaErrorMissingConfiguration;
+  const Configuration top = configurations.back();
+  configurations.pop_back();
+  *grid = top.grid;
+  *block = top.block;
+  *shared = top.shared;
+  *static_cast<cudaStream_t*>(stream) = top.stream;
+  return cudaSuccess;
+}
+
+// CUDA 13 launches through a handle. The address of the stub serves as one.
+cudaError_t __cudaGetKernel(const void** kernel, const void* stub) {
+  *kernel = stub;
+  return cudaSuccess;
+}
+
+cudaError_t __cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** args,
+                               size_t shared, cudaStream_t stream) {
+  return cudaLaunchKernel(kernel, grid, block, args, shared, stream);
+}
+
+}  // extern "C"

@@ -1,0 +1,133 @@
+#include <thread>
+
+#include "harness.hpp"
+
+namespace modlane::emulator::test {
+namespace {
+
+// A stream, 8 bytes on device 0, and 8 pinned bytes that start as zero.
+struct Buffers {
+  Buffers() {
+    reset();
+    REQUIRE(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking) == cudaSuccess);
+    REQUIRE(cudaMalloc(&device, 8) == cudaSuccess);
+    REQUIRE(cudaHostAlloc(reinterpret_cast<void**>(&pinned), 8, 0) == cudaSuccess);
+    *pinned = 0;
+  }
+  ~Buffers() {
+    reset();
+    cudaStreamDestroy(stream);
+    cudaFree(device);
+    cudaFreeHost(pinned);
+  }
+  [[nodiscard]] cudaError_t fetch(std::size_t bytes = 8) const {
+    return cudaMemcpyAsync(pinned, device, bytes, cudaMemcpyDeviceToHost, stream);
+  }
+
+  cudaStream_t stream = nullptr;
+  void* device = nullptr;
+  u64* pinned = nullptr;
+  const void* seven = make_kernel("mov.u32 r, 7;");
+};
+
+TEST_CASE_METHOD(Buffers, "work waits for its own stream to be synchronised") {
+  CHECK(launch(seven, device, 1, 0, stream) == cudaSuccess);
+  CHECK(fetch() == cudaSuccess);
+  CHECK(cudaStreamSynchronize(nullptr) == cudaSuccess);
+  CHECK(*pinned == 0);
+  CHECK(cudaStreamSynchronize(stream) == cudaSuccess);
+  CHECK(*pinned == 7);
+  CHECK(counters().launches[0] == 1);
+  CHECK(counters().bytes_to_host == 8);
+  CHECK(counters().pageable_bytes == 0);
+}
+
+TEST_CASE_METHOD(Buffers, "a pinned buffer that is reused early gives the wrong data") {
+  CHECK(cudaMemcpyAsync(device, pinned, 8, cudaMemcpyHostToDevice, stream) == cudaSuccess);
+  *pinned = 5;
+  u64 pageable = 0;
+  CHECK(cudaMemcpyAsync(&pageable, device, 8, cudaMemcpyDeviceToHost, stream) == cudaSuccess);
+  CHECK(pageable == 5);
+  CHECK(counters().pageable_bytes == 8);
+}
+
+TEST_CASE_METHOD(Buffers, "an event forces only the work before it") {
+  cudaEvent_t event = nullptr;
+  REQUIRE(cudaEventCreate(&event) == cudaSuccess);
+  CHECK(cudaMemsetAsync(device, 1, 8, stream) == cudaSuccess);
+  CHECK(fetch(1) == cudaSuccess);
+  CHECK(cudaEventRecord(event, stream) == cudaSuccess);
+  CHECK(fetch(2) == cudaSuccess);
+  CHECK(cudaEventSynchronize(event) == cudaSuccess);
+  CHECK(*pinned == 1);
+  CHECK(cudaEventDestroy(event) == cudaSuccess);
+}
+
+TEST_CASE_METHOD(Buffers, "copies and launches are checked") {
+  CHECK(fetch(9) == cudaErrorInvalidValue);
+  CHECK(cudaMemcpy(pinned, device, 8, cudaMemcpyHostToDevice) == cudaErrorInvalidValue);
+  CHECK(cudaMemcpy(device, pinned, 8, cudaMemcpyDeviceToDevice) == cudaErrorInvalidValue);
+  CHECK(cudaMemcpy(device, reinterpret_cast<char*>(pinned) + 1, 8, cudaMemcpyHostToDevice) ==
+        cudaErrorInvalidValue);
+  CHECK(launch(seven, device, 1, (48 << 10) + 1) == cudaErrorInvalidValue);
+  CHECK(launch(seven, device, 129) == cudaErrorInvalidConfiguration);
+  CHECK(cudaGetLastError() == cudaErrorInvalidConfiguration);
+  CHECK(cudaGetLastError() == cudaSuccess);
+}
+
+TEST_CASE_METHOD(Buffers, "devices are separate, and a fault sticks to one") {
+  REQUIRE(cudaSetDevice(1) == cudaSuccess);
+  int elsewhere = -1;
+  std::thread([&] { cudaGetDevice(&elsewhere); }).join();
+  CHECK(elsewhere == 0);
+  CHECK(launch(seven, device, 1, 0, stream) == cudaErrorInvalidResourceHandle);
+  CHECK(launch(seven, device, 1) == cudaSuccess);
+  CHECK(cudaDeviceSynchronize() == cudaErrorLaunchFailure);
+  CHECK(cudaGetLastError() == cudaErrorLaunchFailure);
+  CHECK(cudaGetLastError() == cudaErrorLaunchFailure);
+  REQUIRE(cudaSetDevice(0) == cudaSuccess);
+  CHECK(fetch() == cudaSuccess);
+}
+
+TEST_CASE_METHOD(Buffers, "allocations fail on request and when memory is full") {
+  void* more = nullptr;
+  fail_allocation(2);
+  CHECK(cudaMalloc(&more, 1) == cudaSuccess);
+  CHECK(counters().live_allocations == 2);
+  CHECK(cudaFree(more) == cudaSuccess);
+  CHECK(cudaFree(more) == cudaErrorInvalidValue);
+  CHECK(cudaMalloc(&more, 1) == cudaErrorMemoryAllocation);
+  set_device_memory(100);
+  CHECK(cudaMalloc(&more, 93) == cudaErrorMemoryAllocation);
+}
+
+TEST_CASE_METHOD(Buffers, "a device can be lost in the middle of a job") {
+  lose_device(0, 2);
+  for (const cudaError_t expected : {cudaSuccess, cudaErrorLaunchFailure}) {
+    CHECK(launch(seven, device, 1, 0, stream) == cudaSuccess);
+    CHECK(cudaStreamSynchronize(stream) == expected);
+  }
+}
+
+TEST_CASE_METHOD(Buffers, "a fault can be planted in the PTX, and removed") {
+  edit_ptx([](std::string_view, std::string& ptx) { ptx.replace(ptx.find("r, 7"), 4, "r, 8"); });
+  for (const u64 expected : {8, 7}) {
+    CHECK(launch(seven, device, 1, 0, stream) == cudaSuccess);
+    CHECK(fetch() == cudaSuccess);
+    reset();
+    CHECK(*pinned == expected);
+  }
+}
+
+TEST_CASE("without a driver the count is left unwritten") {
+  reset();
+  set_device_count(0);
+  CHECK_FALSE(counters().touched);
+  int count = -1;
+  CHECK(cudaGetDeviceCount(&count) == cudaErrorInsufficientDriver);
+  CHECK(count == -1);
+  CHECK(counters().touched);
+}
+
+}  // namespace
+}  // namespace modlane::emulator::test
