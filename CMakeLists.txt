@@ -4,6 +4,8 @@ project(modlane VERSION 0.1.0 DESCRIPTION "Batch modular arithmetic" LANGUAGES C
 option(MODLANE_BUILD_CLI "Build the modlane command" ${PROJECT_IS_TOP_LEVEL})
 option(MODLANE_BUILD_TESTS "Build the tests (needs Catch2)" OFF)
 option(MODLANE_BUILD_BENCH "Build the benchmark of the speed targets (needs OpenSSL)" OFF)
+option(MODLANE_CUDA "Build the CUDA back end if nvcc is found" ON)
+set(MODLANE_CUDA_ARCHITECTURES "" CACHE STRING "Cards to build for, such as 80;90")
 option(MODLANE_CHECKED "Assert the bounds of every value in every lane (slow)" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -26,6 +28,8 @@ endif()
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(GMP REQUIRED IMPORTED_TARGET GLOBAL gmpxx)
+
+include(cmake/find_cuda.cmake)
 
 add_library(modlane)
 add_library(modlane::modlane ALIAS modlane)

@@ -5,7 +5,6 @@ target_sources(
           algorithms/invert.cpp
           algorithms/pow.cpp
           modulus/analysis.cpp
-          modulus/constants.cpp
           modulus/modulus.cpp
           modulus/names.cpp
           program/allocate.cpp
@@ -23,6 +22,7 @@ target_sources(
           schedule/column.cpp
           schedule/domain.cpp
           schedule/job.cpp
+          schedule/offload.cpp
           schedule/results.cpp
           schedule/worker.cpp)
 add_subdirectory(text)

@@ -3,7 +3,12 @@ set(sources simd/cpu_backend.cpp simd/portable.cpp)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   list(APPEND sources simd/avx2.cpp simd/avx512ifma.cpp)
 endif()
-target_sources(modlane PRIVATE ${sources})
+target_sources(modlane PRIVATE all_backends.cpp constants.cpp ${sources})
+if(MODLANE_HAS_CUDA)
+  add_subdirectory(cuda)
+else()
+  target_sources(modlane PRIVATE cuda/absent.cpp)
+endif()
 
 # One workspace is read as limbs, vectors and columns.
 set(MODLANE_KERNEL_OPTIONS -fno-strict-aliasing)

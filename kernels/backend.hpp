@@ -3,7 +3,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
+#include <stdexcept>
 #include <string_view>
 
 #include "kernels/code.hpp"
@@ -48,12 +50,18 @@ struct Layout {
   unsigned max_spread = 0;          // No limb may pass this many carried limbs.
   unsigned max_spread_product = 0;  // The same for the two factors of a product, multiplied.
   unsigned slot_budget = 0;         // Residues beyond it are spilled to array memory.
+  unsigned entries_per_product =
+      0;  // How many array entries a scan reads in the time of a product.
   bool checked = false;
 
+  // With no spare bits, every operation corrects its own result to below m.
+  [[nodiscard]] bool full_words() const { return max_magnitude == 1; }
   bool operator==(const Layout&) const = default;
 };
 
-// Where each of a lane's constants starts, in limbs.
+// Where each of a lane's constants starts, in limbs. On full words Barrett's reduction works modulo
+// d = 2^s m, with the top bit set: `complement` is d, and `inverse` is (R^2 - 1) / d - R and then
+// s.
 struct ConstantOffsets {
   unsigned modulus;
   unsigned one;         // 1 in the layout's representation.
@@ -77,6 +85,18 @@ constexpr Limb montgomery_inverse(Limb low_word, unsigned limb_bits) {
   return (0 - x) & ((Limb{1} << limb_bits) - 1);
 }
 
+// A resident batch in a device's memory.
+class Store {
+ public:
+  virtual ~Store() = default;
+};
+
+// A device ran out of memory, was lost or gave a wrong answer.
+class DeviceError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 // Per pack, a plain input is a vector of sign masks and then `words` vectors of 64-bit words, and a
 // resident one is a residue.
 struct Input {
@@ -86,12 +106,14 @@ struct Input {
   std::int64_t length = 0;
   bool any_negative = false;
   const std::uint32_t* arguments = nullptr;
+  const Store* store = nullptr;  // In place of data.
 };
 
 // Per pack, `step` vectors: of 64-bit words, or the limbs of a resident residue.
 struct Output {
   Limb* data = nullptr;
   std::size_t step = 0;
+  const Store* store = nullptr;  // In place of data.
 };
 
 class EmitSink {
@@ -108,12 +130,13 @@ inline constexpr std::size_t vector_alignment = 64;
 
 // The packs that go through a program together. Every pointer is aligned to a vector.
 struct Tile {
+  std::size_t first_pack = 0;  // In its group.
   std::size_t packs = 0;
   unsigned modulus_bits = 0;  // No modulus is longer.
   const Limb* constants = nullptr;
   std::size_t constants_step = 0;
-  const Input* inputs = nullptr;
-  const Output* outputs = nullptr;
+  std::span<const Input> inputs{};
+  std::span<const Output> outputs{};
   Limb* failed = nullptr;  // A mask per pack, which Op::fail adds to.
   EmitSink* sink = nullptr;
   Limb* workspace = nullptr;
@@ -126,13 +149,22 @@ class Backend {
   [[nodiscard]] virtual std::string_view name() const = 0;
   // Empty if it runs on this machine.
   [[nodiscard]] virtual std::string_view why_unusable() const = 0;
-  // With fewer items than this, the portable back end is faster.
+  // With fewer items than this, a narrower back end is faster.
   [[nodiscard]] virtual std::size_t fewest_items() const = 0;
+  // Whether it runs on a device. Its tiles are then a power of two, at most best_packs().
+  [[nodiscard]] virtual bool offloads() const { return false; }
+  // How many host threads should run tiles, given how many the user allows to compute.
+  [[nodiscard]] virtual unsigned workers(unsigned threads) const { return threads; }
 
   [[nodiscard]] virtual Layout layout(const Request& request) const = 0;
   [[nodiscard]] virtual std::size_t best_packs(const Layout& layout, const Code& code) const = 0;
   [[nodiscard]] virtual std::size_t workspace_limbs(const Layout& layout, const Code& code,
                                                     std::size_t packs) const = 0;
+  // Null if resident batches live in the host's memory.
+  [[nodiscard]] virtual std::unique_ptr<Store> make_store(const Layout& /*layout*/,
+                                                          std::size_t /*packs*/) const {
+    return nullptr;
+  }
   [[nodiscard]] virtual Fault run(const Layout& layout, const Code& code,
                                   const Tile& tile) const = 0;
 

@@ -89,6 +89,16 @@ enum class Op : std::uint8_t {
   next,  // Gives phi a the value b for the next round.
 };
 
+// index_copy to index_div, but for index_constant. Overflow wraps.
+constexpr std::int64_t index_result(Op op, std::int64_t a, std::int64_t b, std::int64_t k) {
+  if (op == Op::index_copy) return a;
+  if (op == Op::index_div) return a / k - (a % k < 0 ? 1 : 0);
+  const auto x = static_cast<std::uint64_t>(a);
+  const auto y = static_cast<std::uint64_t>(b);
+  if (op == Op::index_mul) return static_cast<std::int64_t>(x * y);
+  return static_cast<std::int64_t>(op == Op::index_add ? x + y : x - y);
+}
+
 struct Instruction {
   Op op{};
   std::uint32_t r = 0, a = 0, b = 0, c = 0;

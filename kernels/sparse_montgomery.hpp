@@ -8,9 +8,9 @@
 
 namespace modlane::kernels {
 
-template <class L, unsigned Prime>
+template <class L, unsigned Prime, int Limbs = limbs_for(special_primes[Prime].bits, L::bits)>
 struct SparseMontgomery {
-  static constexpr int limbs = limbs_for(special_primes[Prime].bits, L::bits);
+  static constexpr int limbs = Limbs;
   template <int J>
   static constexpr std::int64_t digit = special_primes[Prime].digit(J, L::bits);
 

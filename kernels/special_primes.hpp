@@ -25,7 +25,7 @@ struct SpecialPrime {
     for (const Term& term : terms) {
       const unsigned exponent = term.exponent + shift;
       if ((with_top || term.exponent != bits) && exponent / limb_bits == position) {
-        sum += term.coefficient << exponent % limb_bits;
+        sum += term.coefficient * (std::int64_t{1} << exponent % limb_bits);
       }
     }
     return sum;

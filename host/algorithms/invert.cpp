@@ -4,7 +4,6 @@
 #include "host/algorithms/invert.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "host/algorithms/basic.hpp"
 
@@ -54,8 +53,8 @@ class Inverter {
     const Integer& modulus = *call_.domain->modulus;
     const Domain domain(call_.engine, Column(modulus), chains);
     std::vector<Status> status(chains);
-    execute({domain, always(formula), operands, places, status, outcome_.emitted,
-             call_.engine.threads()});
+    const Recipe recipe = always(formula);
+    execute({domain, recipe, operands, places, status, outcome_.emitted, call_.engine.threads()});
 
     std::vector<std::size_t> again;
     for (std::size_t i = 0; i < length; ++i) {
@@ -66,7 +65,7 @@ class Inverter {
           (*outcome_.status)[item] = status[chain];
         } else if (status[chain] != Status::ok) {
           again.push_back(item);
-        } else if (is_zero(place_[item])) {
+        } else if (all_zero(place_[item])) {
           (*outcome_.status)[item] = Status::no_inverse;
         }
       }
@@ -79,10 +78,6 @@ class Inverter {
  private:
   [[nodiscard]] Selection from(std::size_t first) const {
     return pending_.empty() ? Selection{first} : Selection{0, &pending_[first]};
-  }
-
-  static bool is_zero(std::span<const Limb> number) {
-    return std::accumulate(number.begin(), number.end(), Limb{0}, std::bit_or{}) == 0;
   }
 
   const Call& call_;

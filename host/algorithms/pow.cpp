@@ -51,10 +51,10 @@ unsigned cheapest_window(const Cost& cost) {
 }
 
 unsigned fixed_width(const kernels::Layout& layout, std::size_t bits, bool vartime) {
-  // Reading an entry takes n steps to a product's 4n^2 or so. A gather costs about 16 entries.
-  const double entry_cost = 1.0 / (3.0 * layout.limbs + 4);
+  const double entry_cost = 1.0 / layout.entries_per_product;
   return cheapest_window([&](unsigned width) {
     const double entries = 1U << width;
+    // A gather costs about 16 entries.
     const double scanned = vartime ? std::min(entries, 16.0) : entries;
     return entries + static_cast<double>(bits) / width * (1 + scanned * entry_cost);
   });

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "kernels/constants.hpp"
 #include "kernels/special_primes.hpp"
 #include "modlane/modulus.hpp"
 
@@ -22,11 +23,9 @@ const std::vector<Named>& named_moduli() {
   static const std::vector<Named> all = [] {
     const Integer one = 1;
     std::vector<Named> list;
-    for (const kernels::SpecialPrime& prime : kernels::special_primes) {
-      Integer value;
-      for (const kernels::Term& term : prime.terms)
-        value += term.coefficient * (one << term.exponent);
-      list.push_back({prime.name, value});
+    list.reserve(kernels::special_primes.size() + 2);
+    for (unsigned i = 0; i < kernels::special_primes.size(); ++i) {
+      list.push_back({kernels::special_primes[i].name, kernels::special_value(i)});
     }
     list.push_back({"p448", (one << 448) - (one << 224) - 1});
     list.push_back({"secp256k1", (one << 256) - (one << 32) - 977});

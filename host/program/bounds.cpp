@@ -18,7 +18,11 @@ class Bounder {
     for (Id id = 0; id < steps_.size(); ++id) {
       Step step = steps_[id];
       if (step.op == Op::loop) loop_starts_.push_back(undo_.size());
-      prepare(step);
+      if (target_.max_magnitude != 1) {
+        prepare(step);
+      } else if (step.op != Op::read && step.op != Op::from_word && step.op != Op::field_constant) {
+        step.magnitude = 1;  // On full words, every step corrects its own result.
+      }
       for (Id& operand : step.operands) {
         if (operand != no_step) operand = best_[operand];
       }

@@ -24,7 +24,7 @@ struct Target {
   unsigned limbs = 0;
   unsigned limb_bits = 0;
   kernels::Reducer reducer{};
-  unsigned max_magnitude = 0;          // A power of two, at least 4.
+  unsigned max_magnitude = 0;          // A power of two, at least 4; or 1 on full words.
   unsigned max_magnitude_product = 0;  // At most R / m, and at least 4.
   unsigned max_spread = 0;
   unsigned max_spread_product = 0;

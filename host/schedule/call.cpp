@@ -4,6 +4,8 @@
 #include <numeric>
 #include <string>
 
+#include "host/schedule/offload.hpp"
+
 namespace modlane::host {
 namespace {
 
@@ -70,6 +72,14 @@ bool same_methods(const Engine& a, const Engine& b) {
          a.options().multiplier == b.options().multiplier;
 }
 
+// Whether the inputs outlast the writing of results.
+bool repeatable(const Call& call, const Column& moduli) {
+  const Limb* results = call.destination.limbs.data();
+  return results == nullptr ||
+         (moduli.limbs == nullptr &&
+          std::ranges::find(call.operands, results, &Column::limbs) == call.operands.end());
+}
+
 void find_domain(Call& call, const std::vector<const Column*>& scalars) {
   bool resident = call.domain != nullptr;
   for (const Column& column : call.operands) {
@@ -86,9 +96,14 @@ void find_domain(Call& call, const std::vector<const Column*>& scalars) {
     const Column moduli(*call.moduli);
     count = count_items(call.operands, moduli.shared ? count : moduli.count);
     const bool reorder = !resident && !call.resident_outputs;
+    // A batch's layout must not depend on what made it, so `auto` keeps batches on the CPU.
+    const double products =
+        reorder && repeatable(call, moduli)
+            ? estimate_products(Access::compiler(call.formula).program(), call.operands)
+            : 0;
     call.domain = std::make_shared<const Domain>(
         call.engine, moduli, *count,
-        reorder ? order_by_scalars(scalars, *count) : std::vector<std::size_t>());
+        reorder ? order_by_scalars(scalars, *count) : std::vector<std::size_t>(), products);
   } else if (!resident) {
     throw Error("the call has no modulus: give one, or a batch among the operands");
   }
@@ -126,7 +141,10 @@ Place find_room(const Call& call, Kind kind, Outcome& outcome) {
     auto resident =
         std::make_shared<Resident>(Resident{call.engine, call.domain, outcome.status, {}});
     for (const Group& group : domain.groups) {
-      resident->groups.emplace_back(group.packs() * group.layout.lanes * group.layout.limbs);
+      auto store =
+          on_device([&] { return group.backend->make_store(group.layout, group.packs()); });
+      const std::size_t limbs = store ? 0 : group.packs() * group.layout.lanes * group.layout.limbs;
+      resident->groups.push_back({Buffer(limbs), std::move(store)});
     }
     outcome.residents.back() = resident;
     return {.resident = resident.get()};
@@ -158,9 +176,21 @@ std::shared_ptr<Outcome> prepare(Call& call) {
 }
 
 Results finish(const Call& call, const std::shared_ptr<Outcome>& outcome) {
-  execute({*call.domain, call.recipe ? call.recipe : always(call.formula), call.operands,
-           outcome->places, *outcome->status, outcome->emitted, call.engine.threads()});
+  const Recipe recipe = call.recipe ? call.recipe : always(call.formula);
+  execute({*call.domain, recipe, call.operands, outcome->places, *outcome->status, outcome->emitted,
+           call.engine.threads()});
   return Access::results(outcome);
+}
+
+Results run(Call call) {
+  try {
+    return finish(call, prepare(call));
+  } catch (const DeviceFailure&) {
+    if (Access::forced_backend(call.engine) != nullptr) throw;
+  }
+  stop_offloading();
+  call.domain = nullptr;
+  return finish(call, prepare(call));
 }
 
 }  // namespace modlane::host

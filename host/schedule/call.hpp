@@ -28,6 +28,7 @@ std::shared_ptr<Outcome> prepare(Call& call);
 // Runs a prepared call.
 Results finish(const Call& call, const std::shared_ptr<Outcome>& outcome);
 
-inline Results run(Call call) { return finish(call, prepare(call)); }
+// Prepares and runs it. If a device that `auto` chose fails, the CPU does the call over.
+Results run(Call call);
 
 }  // namespace modlane::host

@@ -5,29 +5,25 @@
 #include <unordered_map>
 
 #include "host/modulus/analysis.hpp"
-#include "host/modulus/constants.hpp"
+#include "host/schedule/offload.hpp"
 #include "host/schedule/outcome.hpp"
 #include "host/schedule/parallel.hpp"
+#include "kernels/constants.hpp"
 
 namespace modlane::host {
 namespace {
 
 using kernels::Backend;
+using kernels::ConstantMaker;
 using kernels::Request;
 
 constexpr std::size_t lanes_per_task = 256;
 
-const Backend& fastest_backend(const Engine& engine) {
-  if (const Backend* forced = Access::forced_backend(engine)) return *forced;
-  const auto all = kernels::all_backends();
-  return **std::find_if(all.rbegin(), all.rend(),
-                        [](const Backend* each) { return each->why_unusable().empty(); });
-}
-
-const Backend& backend_for(const Engine& engine, std::size_t items) {
-  const Backend& fastest = fastest_backend(engine);
-  const bool keep = Access::forced_backend(engine) != nullptr || items >= fastest.fewest_items();
-  return keep ? fastest : *kernels::all_backends().front();
+// The fastest for this many items among `best` and the CPU back ends before it.
+const Backend& backend_for(const Engine& engine, const Backend& best, std::size_t items) {
+  if (Access::forced_backend(engine) != nullptr || items >= best.fewest_items()) return best;
+  return best.offloads() ? backend_for(engine, fastest_on_cpu(), items)
+                         : *kernels::all_backends().front();
 }
 
 Group empty_group(const Backend& backend, const Request& request) {
@@ -38,9 +34,11 @@ Group empty_group(const Backend& backend, const Request& request) {
   return group;
 }
 
-Group shared_group(const Engine& engine, const Integer& modulus, std::size_t count) {
+Group shared_group(const Engine& engine, const Integer& modulus, std::size_t count,
+                   double products) {
   const Request request = analyse(modulus.get_mpz_t(), engine.options()).request;
-  Group group = empty_group(backend_for(engine, count), request);
+  const Backend& best = best_backend(engine, {count, request.modulus_bits, products});
+  Group group = empty_group(backend_for(engine, best, count), request);
   group.count = count;
   const std::size_t lanes = group.layout.lanes;
   group.constants =
@@ -125,12 +123,12 @@ std::optional<Integer> common_modulus(const Engine& engine, const Column& moduli
 }  // namespace
 
 Domain::Domain(const Engine& engine, const Column& moduli, std::size_t size,
-               std::vector<std::size_t> order)
+               std::vector<std::size_t> order, double products)
     : count(size), modulus(common_modulus(engine, moduli, size)) {
   if (modulus) {
     width = mpz_size(modulus->get_mpz_t());
     if (count == 0) return;
-    groups.push_back(shared_group(engine, *modulus, count));
+    groups.push_back(shared_group(engine, *modulus, count, products));
     groups.front().items = std::move(order);
     return;
   }
@@ -152,8 +150,10 @@ Domain::Domain(const Engine& engine, const Column& moduli, std::size_t size,
   }
   std::erase_if(order, [&](std::size_t item) { return status[item] != Status::ok; });
 
-  for (Group& group : sort_into_groups(fastest_backend(engine), order, requests)) {
-    const Backend& better = backend_for(engine, group.count);
+  const std::size_t mean_bits = offsets.empty() ? 64 * width : 64 * offsets.back() / count;
+  const Backend& best = best_backend(engine, {order.size(), mean_bits, products});
+  for (Group& group : sort_into_groups(best, order, requests)) {
+    const Backend& better = backend_for(engine, best, group.count);
     if (&better == group.backend) {
       groups.push_back(std::move(group));
     } else {

@@ -31,8 +31,9 @@ struct Group {
 struct Domain {
   // Items are in `order` within each group, if it is not empty. Throws Error if a forced reduction
   // does not fit a shared modulus; any other bad modulus fails its items, which join no group.
+  // `products` is the work that an item is expected to take.
   Domain(const Engine& engine, const Column& moduli, std::size_t size,
-         std::vector<std::size_t> order = {});
+         std::vector<std::size_t> order = {}, double products = 0);
 
   // Whether packed residues of one mean the same in the other.
   [[nodiscard]] bool matches(const Domain& other) const;

@@ -12,6 +12,8 @@ namespace {
 // A task should outlast waking a thread: about 20 microseconds of limb products.
 constexpr std::size_t min_task_cost = 400'000;
 
+constexpr std::size_t max_piece_limbs = 1 << 23;  // 64 MiB of operands and results for a device.
+
 struct Survey {
   std::size_t longest = 0;
   std::size_t mean = 0;
@@ -58,6 +60,18 @@ std::size_t estimate_cost(const kernels::Code& code, std::size_t limbs) {
   return cost;
 }
 
+// A power of two, so that a piece never straddles the shards of a resident batch; or all items.
+std::size_t piece_items(const Job& job, const Plan& plan, const Group& group) {
+  std::size_t item_limbs = 1 + group.constants_step + job.outputs.size() * group.layout.limbs / 2;
+  for (std::size_t port = 0; port < plan.ports.size(); ++port) {
+    item_limbs += plan.ports[port].shared ? 0 : 1 + plan.words[port];
+  }
+  const kernels::Backend& backend = *group.backend;
+  const std::size_t share = std::max(group.count / backend.workers(1), backend.fewest_items());
+  return std::min({backend.best_packs(group.layout, *plan.code), group.count, std::bit_ceil(share),
+                   std::bit_floor(std::max<std::size_t>(1, max_piece_limbs / item_limbs))});
+}
+
 Plan make_plan(const Job& job, std::size_t index) {
   const Group& group = job.domain.groups[index];
   const kernels::Layout& layout = group.layout;
@@ -86,6 +100,10 @@ Plan make_plan(const Job& job, std::size_t index) {
   }
   plan.code = compiler.code(target);
 
+  if (group.backend->offloads()) {
+    plan.tile_packs = plan.task_packs = piece_items(job, plan, group);
+    return plan;
+  }
   const std::size_t fair_share = (group.packs() + job.threads - 1) / job.threads;
   const std::size_t pack_cost = estimate_cost(*plan.code, layout.limbs) * layout.lanes;
   const std::size_t worthwhile = (min_task_cost + pack_cost - 1) / pack_cost;
@@ -99,7 +117,9 @@ Plan make_plan(const Job& job, std::size_t index) {
 void inherit_failures(const Job& job) {
   std::ranges::copy(job.domain.status, job.status.begin());
   for (const Column& column : job.operands) {
-    if (column.status == nullptr && column.uniform() && !too_large(column[0])) continue;
+    const bool all_ok =
+        column.status == nullptr || all_zero(std::span(column.status, column.count));
+    if (all_ok && column.uniform() && !too_large(column[0])) continue;
     for (std::size_t item = 0; item < job.status.size(); ++item) {
       Status& status = job.status[item];
       if (status == Status::ok && column.status != nullptr)
@@ -151,14 +171,16 @@ void execute(const Job& job) {
   std::ranges::sort(plans, std::greater{},
                     [&](const Plan& plan) { return job.domain.groups[plan.group].longest; });
   std::vector<Task> tasks;
+  unsigned workers = 1;
   for (const Plan& plan : plans) {
+    workers = std::max(workers, job.domain.groups[plan.group].backend->workers(job.threads));
     const std::size_t packs = job.domain.groups[plan.group].packs();
     for (std::size_t pack = 0; pack < packs; pack += plan.task_packs)
       tasks.push_back({&plan, pack});
   }
 
   std::vector<std::vector<Emitted>> emitted(tasks.size());
-  share_tasks(tasks.size(), job.threads, [&](TaskQueue& queue) {
+  share_tasks(tasks.size(), workers, [&](TaskQueue& queue) {
     std::optional<Worker> worker;
     while (const auto index = queue.take()) {
       const Task& task = tasks[*index];

@@ -21,7 +21,7 @@ inline Recipe always(const Formula& formula) {
 
 struct Job {
   const Domain& domain;
-  Recipe recipe;
+  const Recipe& recipe;
   std::span<const Column> operands;
   std::span<const Place> outputs;
   std::span<Status> status;  // Starts as Status::ok.
@@ -39,6 +39,21 @@ struct Plan {
   std::size_t tile_packs = 0;
   std::size_t task_packs = 0;
 };
+
+// A device's failure, as the API's own kind of error.
+class DeviceFailure : public Error {
+ public:
+  using Error::Error;
+};
+
+template <class Work>
+auto on_device(const Work& work) {
+  try {
+    return work();
+  } catch (const kernels::DeviceError& error) {
+    throw DeviceFailure(error.what());
+  }
+}
 
 // What code for a group depends on, but for its inputs.
 Target target_for(const kernels::Layout& layout, unsigned modulus_bits);

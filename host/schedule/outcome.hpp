@@ -9,11 +9,17 @@
 
 namespace modlane::host {
 
+// In the host's memory, or else in a device's.
+struct Residues {
+  Buffer limbs;
+  std::unique_ptr<kernels::Store> store;
+};
+
 struct Resident {
   Engine engine;
   std::shared_ptr<const Domain> domain;
   std::shared_ptr<const std::vector<Status>> status;
-  std::vector<Buffer> groups;  // Residues pack by pack, carried and below 2m.
+  std::vector<Residues> groups;  // Residues pack by pack, carried and below 2m.
 };
 
 struct Outcome {

@@ -90,6 +90,6 @@ Batch Results::batch(std::size_t index) const {
 }
 
 const std::vector<Emitted>& Results::emitted() const& { return outcome_->emitted; }
-std::vector<Emitted> Results::emitted() && { return outcome_->emitted; }
+std::vector<Emitted> Results::emitted() const&& { return outcome_->emitted; }
 
 }  // namespace modlane

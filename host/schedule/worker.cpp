@@ -18,13 +18,6 @@ namespace {
 
 Number usable(const Number& number) { return too_large(number) ? Number{} : number; }
 
-template <class T>
-bool all_zero(std::span<T> values) {
-  std::conditional_t<sizeof(T) == 1, std::uint8_t, T> any = 0;
-  for (const T value : values) any |= static_cast<decltype(any)>(value);
-  return any == 0;
-}
-
 // The next tile's rows arrive while this one computes. They may lie past the array, which is
 // harmless to a prefetch but not to pointer arithmetic.
 void prefetch(const Limb* rows, std::size_t ahead, std::size_t count) {
@@ -65,21 +58,22 @@ Worker::Worker(const Job& job, const Plan& plan)
       staged_(plan.ports.size()),
       inputs_(plan.ports.size()),
       outputs_(job.outputs.size()),
-      items_(plan.tile_packs * lanes_),
-      numbers_(items_.size()) {
+      items_(plan.tile_packs * lanes_) {
   const std::size_t tile_lanes = items_.size();
   std::size_t size = group_.backend->workspace_limbs(group_.layout, *plan.code, plan.tile_packs);
   const auto reserve = [&](std::size_t limbs) { return std::exchange(size, size + limbs); };
   const std::size_t failed = reserve(tile_lanes);
   std::vector<std::size_t> starts;
   for (std::size_t port = 0; port < plan.ports.size(); ++port) {
-    starts.push_back(
-        reserve((1 + plan.words[port]) * (plan.ports[port].shared ? lanes_ : tile_lanes)));
+    const Column& column = plan.ports[port];
+    const std::size_t vectors = column.resident != nullptr ? 0 : 1 + plan.words[port];
+    starts.push_back(reserve(vectors * (column.shared ? lanes_ : tile_lanes)));
   }
   const std::vector<Kind>& kinds = Access::compiler(plan.formula).program().outputs;
   for (std::size_t i = 0; i < outputs_.size(); ++i) {
     outputs_[i].step = kinds[i] == Kind::word ? 1 : (group_.longest + 63) / 64;
-    starts.push_back(reserve(outputs_[i].step * tile_lanes));
+    starts.push_back(
+        reserve(job.outputs[i].resident != nullptr ? 0 : outputs_[i].step * tile_lanes));
   }
 
   memory_ = Buffer(size);
@@ -99,8 +93,8 @@ Worker::Worker(const Job& job, const Plan& plan)
   }
   tile_ = {.modulus_bits = group_.longest,
            .constants_step = group_.constants_step,
-           .inputs = inputs_.data(),
-           .outputs = outputs_.data(),
+           .inputs = inputs_,
+           .outputs = outputs_,
            .failed = memory_.data() + failed,
            .sink = this,
            .workspace = memory_.data()};
@@ -129,25 +123,29 @@ void Worker::run_tile(std::size_t first_pack, std::size_t packs) {
 
   const std::size_t limbs = group_.layout.limbs;
   const auto residues = [&](const Resident& resident) {
-    return resident.groups[plan_.group].data() + first_lane * limbs;
+    const auto& [buffer, store] = resident.groups[plan_.group];
+    return kernels::Output{store ? nullptr : buffer.data() + first_lane * limbs, limbs,
+                           store.get()};
   };
   for (std::size_t port = 0; port < inputs_.size(); ++port) {
     const Column& column = plan_.ports[port];
     if (column.resident != nullptr) {
-      inputs_[port] = {.data = residues(*column.resident), .step = limbs};
+      const kernels::Output batch = residues(*column.resident);
+      inputs_[port] = {.data = batch.data, .step = batch.step, .store = batch.store};
     } else if (!column.shared) {
       pack(port, packs);
     }
   }
   for (std::size_t i = 0; i < outputs_.size(); ++i) {
-    if (const Resident* resident = job_.outputs[i].resident)
-      outputs_[i] = {residues(*resident), limbs};
+    if (const Resident* resident = job_.outputs[i].resident) outputs_[i] = residues(*resident);
   }
+  tile_.first_pack = first_pack;
   tile_.packs = packs;
   tile_.constants = group_.constants.data() + first_lane * group_.constants_step;
   std::fill_n(tile_.failed, tile_lanes, 0);
 
-  const kernels::Fault fault = group_.backend->run(group_.layout, *plan_.code, tile_);
+  const kernels::Fault fault =
+      on_device([&] { return group_.backend->run(group_.layout, *plan_.code, tile_); });
   if (fault == kernels::Fault::index_out_of_range) {
     throw Error("the formula used an index outside an array or its arguments");
   }
@@ -176,7 +174,6 @@ void Worker::pack(std::size_t port, std::size_t packs) {
   const Column& column = plan_.ports[port];
   const std::size_t lanes = lanes_;
   const std::size_t count = packs * lanes;
-  Number* numbers = numbers_.data();
   if (in_a_row_ && !column.shared && column.uniform() && column.selection.listed == nullptr &&
       !too_large(column[0])) {
     const std::size_t words = column.rows.width;
@@ -191,6 +188,8 @@ void Worker::pack(std::size_t port, std::size_t packs) {
     return;
   }
 
+  numbers_.resize(count);
+  Number* numbers = numbers_.data();
   std::size_t length = 0;
   bool any_negative = false;
   for (std::size_t lane = 0; lane < count; ++lane) {

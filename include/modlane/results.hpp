@@ -47,7 +47,7 @@ class Results {
   [[nodiscard]] Batch batch(std::size_t index = 0) const;
   /// Ordered by item, then as emitted.
   [[nodiscard]] const std::vector<Emitted>& emitted() const&;
-  [[nodiscard]] std::vector<Emitted> emitted() &&;
+  [[nodiscard]] std::vector<Emitted> emitted() const&&;
 
  private:
   friend struct host::Access;

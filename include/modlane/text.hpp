@@ -68,7 +68,7 @@ class TextFormula {
 
   /// In alphabetical order, whatever their case.
   [[nodiscard]] const std::vector<std::string>& variables() const&;
-  [[nodiscard]] std::vector<std::string> variables() && { return variables(); }
+  [[nodiscard]] std::vector<std::string> variables() const&& { return variables(); }
   /// Exponents such as b+1, of which run() holds one integer per item.
   [[nodiscard]] std::size_t computed_exponents() const;
 

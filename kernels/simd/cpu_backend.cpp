@@ -1,7 +1,6 @@
 #include "kernels/simd/cpu_backend.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "kernels/special_primes.hpp"
 
@@ -64,6 +63,7 @@ Layout CpuBackend::layout(const Request& request) const {
   layout.max_spread = 4;
   layout.max_spread_product = max_spread_product(range, layout);
   layout.slot_budget = traits_.slot_budget;
+  layout.entries_per_product = 3 * layout.limbs + 4;  // n steps against 4n^2 or so.
   layout.checked = traits_.checked || MODLANE_CHECKED;
   return layout;
 }
@@ -89,15 +89,6 @@ const SizeRange& CpuBackend::range_of(const Layout& layout) const {
   return *std::ranges::find_if(traits_.ranges, [&](const SizeRange& range) {
     return range.limb_bits == layout.limb_bits && layout.limbs <= range.max_limbs;
   });
-}
-
-std::span<const Backend* const> all_backends() {
-#if defined(__x86_64__)
-  static const std::array all{&portable_backend(), &avx2_backend(), &avx512ifma_backend()};
-#else
-  static const std::array all{&portable_backend()};
-#endif
-  return all;
 }
 
 }  // namespace modlane::kernels

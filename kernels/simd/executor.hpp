@@ -105,7 +105,9 @@ class Executor {
     } else if (in.op <= Op::word_select) {
       word_step(in);
     } else if (in.op <= Op::index_div) {
-      indices_[in.r] = index_step(in);
+      indices_[in.r] = in.op == Op::index_constant
+                           ? in.k
+                           : index_result(in.op, indices_[in.a], indices_[in.b], in.k);
     } else if (in.op <= Op::emit_vartime) {
       return port_step(in);
     } else {
@@ -221,18 +223,6 @@ class Executor {
           // clang-format on
       }
     }
-  }
-
-  // Overflow wraps.
-  MODLANE_INLINE std::int64_t index_step(const Instruction& in) const {
-    if (in.op == Op::index_constant) return in.k;
-    const std::int64_t a = indices_[in.a];
-    if (in.op == Op::index_copy) return a;
-    if (in.op == Op::index_div) return a / in.k - (a % in.k < 0 ? 1 : 0);
-    const auto x = static_cast<Limb>(a);
-    const auto y = static_cast<Limb>(indices_[in.b]);
-    if (in.op == Op::index_mul) return static_cast<std::int64_t>(x * y);
-    return static_cast<std::int64_t>(in.op == Op::index_add ? x + y : x - y);
   }
 
   Fault port_step(const Instruction in) {

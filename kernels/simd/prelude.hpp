@@ -27,7 +27,11 @@
 #endif
 
 // Lane models and sanitizer builds keep their loops: unrolled, they take many minutes to compile.
-#if defined(MODLANE_KEEP_LOOPS)
+#if defined(__CUDACC__)
+#define MODLANE_INLINE __device__ __forceinline__
+#define MODLANE_UNROLL MODLANE_PRAGMA(unroll)
+#define MODLANE_UNROLL_SOME MODLANE_UNROLL
+#elif defined(MODLANE_KEEP_LOOPS)
 #define MODLANE_INLINE inline
 #define MODLANE_UNROLL
 #define MODLANE_UNROLL_SOME

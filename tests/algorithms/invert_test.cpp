@@ -75,7 +75,7 @@ BACKEND_TEST_CASE("inverse and gcd of pairs that need unusually many division st
   for (const auto& [m, a] : pairs) check_try_inv(barrett, {Integer(a, 16)}, {Integer(m, 16)});
 }
 
-BACKEND_TEST_CASE("inverses of extreme residues, under every method", "[inv]") {
+BACKEND_TEST_CASE("inverses of extreme residues, under every method", "[inv][sanitize]") {
   for (const char* text : {"p224", "p521", "2^127-1", "3*2^200", "2^130-2"}) {
     const Modulus modulus(text);
     const Integer& m = modulus.value();

@@ -100,7 +100,8 @@ BACKEND_TEST_CASE("powers at the sizes of RSA, and at the largest", "[pow][slow]
   for (const std::size_t bits : {1024, 2048, 4096, 8192}) {
     const Integer m = random.odd(bits);
     const Numbers a = random.residues(2, m);
-    const Numbers e{random.number(bits <= 2048 ? bits : 200), -random.number(100)};
+    const std::size_t length = bits <= 2048 ? bits : 200;
+    const Numbers e{random.number(emulated() ? 64 : length), -random.number(emulated() ? 20 : 100)};
     for_each_method(backend, m, [&](const Engine& method) { check_powers(method, a, e, m); });
   }
 }

@@ -44,10 +44,14 @@ Integer radix(const Rig& rig) {
   return two_to(std::size_t{rig.layout().limbs} * rig.layout().limb_bits);
 }
 
+Integer stored_limit(const Rig& rig, const Integer& m) {
+  return rig.layout().full_words() ? m : 2 * m;
+}
+
 auto product_contract(const Rig& rig, const Integer& m) {
   const Integer scale = kernels::montgomery_form(rig.layout().reducer) ? radix(rig) : 1;
-  return [=](const Integer& c, const Integer& a, const Integer& b) {
-    return c < 2 * m && (c * scale - a * b) % m == 0;
+  return [=, limit = stored_limit(rig, m)](const Integer& c, const Integer& a, const Integer& b) {
+    return c < limit && (c * scale - a * b) % m == 0;
   };
 }
 
@@ -104,10 +108,27 @@ void check_linear(const Engine& engine, Random& random, const Integer& m) {
   }
 }
 
+// A carry or a borrow runs through every word, and so through every thread of a team.
+void check_corrected_linear(const Engine& engine, const Integer& m) {
+  const Rig rig(engine, m);
+  const Integer power = two_to(bit_length(m) - 1) % m;
+  const Integer one = Integer(1) % m;
+  const Lanes a{{m - 1}, {m - 1}, {0}, {power}, {mod(power - 1, m)}, {power}};
+  const Lanes b{{m - 1}, {one}, {one}, {one}, {one}, {power}};
+  check_contract(rig, {.op = Op::add, .r = 0, .a = 0, .b = 1}, a, b,
+                 [&](const auto& c, const auto& x, const auto& y) { return c == mod(x + y, m); });
+  check_contract(rig, {.op = Op::sub, .r = 1, .a = 0, .b = 1}, a, b,
+                 [&](const auto& c, const auto& x, const auto& y) { return c == mod(x - y, m); });
+}
+
 void check_limits(const kernels::Backend& backend, Random& random, const Integer& m) {
   CAPTURE(m);
   for_each_method(backend, m, [&](const Engine& engine) { check_products(engine, random, m); });
-  check_linear(Engine(backend, {}), random, m);
+  if (backend.layout({.modulus_bits = 1}).full_words()) {
+    check_corrected_linear(Engine(backend, {}), m);
+  } else {
+    check_linear(Engine(backend, {}), random, m);
+  }
 }
 
 BACKEND_TEST_CASE("small kernels at their limits", "[kernels]") {
@@ -131,10 +152,12 @@ BACKEND_TEST_CASE("special reductions of sparse values and of those near multipl
     const auto draw = [&] {
       const Integer offset = random.below(2) == 0 ? two_to(random.below(prime.bits))
                                                   : random.number(random.below(prime.bits));
-      return Lazy{mod(p * random.below(2) + (random.below(2) == 0 ? offset : -offset), 2 * p)};
+      return Lazy{mod(p * random.below(2) + (random.below(2) == 0 ? offset : -offset),
+                      stored_limit(rig, p))};
     };
-    Lanes a{{0}, {p}, {p}, {p + 1}};
-    Lanes b{{0}, {1}, {p}, {p - 1}};
+    const Integer zero = stored_limit(rig, p) - p;
+    Lanes a{{0}, {zero}, {zero}, {zero + 1}};
+    Lanes b{{0}, {1}, {zero}, {p - 1}};
     std::generate_n(std::back_inserter(a), 500, draw);
     std::generate_n(std::back_inserter(b), 500, draw);
     CAPTURE(prime.name);
@@ -152,7 +175,7 @@ BACKEND_TEST_CASE("large kernels at their limits", "[kernels][slow]") {
   }
 }
 
-BACKEND_TEST_CASE("the bound check fails from the first value past its bound", "[kernels]") {
+BACKEND_TEST_CASE("the bound check fails from the first value past its bound", "[kernels][lazy]") {
   for (const unsigned bits : {20, 200, 1000}) {
     const Integer m = random.odd(bits);
     const Rig rig(engine, m);

@@ -36,11 +36,49 @@ host::Buffer Rig::pack(const std::vector<Lazy>& values, std::size_t packs) const
   return buffer;
 }
 
+// A device keeps residues to itself, but takes and gives plain words as they are.
+RigResult Rig::run_on_device(const kernels::Instruction& instruction, const std::vector<Lazy>& a,
+                             const std::vector<Lazy>& b) const {
+  const host::Group& group = domain_.groups.front();
+  const unsigned words = layout().limbs / 2;
+  const auto with_signs = [&](const std::vector<Lazy>& values) {
+    Numbers shifted;
+    for (const Lazy& each : values) shifted.emplace_back(each.value() << 64);
+    return to_limbs(shifted, 1 + words);
+  };
+  const std::vector<Limb> first = with_signs(a);
+  const std::vector<Limb> second = with_signs(b);
+  std::vector<Limb> third(a.size() * words);
+  std::vector<Limb> failed(a.size());
+  const std::array inputs{kernels::Input{first.data(), 1 + words, words},
+                          kernels::Input{second.data(), 1 + words, words}};
+  const kernels::Output output{third.data(), words};
+  const kernels::Code code{.instructions = {{.op = Op::index_constant},
+                                            {.op = Op::read, .r = 0, .a = 0},
+                                            {.op = Op::read, .r = 1, .a = 1},
+                                            instruction,
+                                            {.op = Op::write, .a = instruction.r}},
+                           .residue_slots = 3,
+                           .index_slots = 1};
+  RigResult result;
+  result.fault = group.backend->run(layout(), code,
+                                    {.packs = a.size(),
+                                     .constants = group.constants.data(),
+                                     .inputs = inputs,
+                                     .outputs = {&output, 1},
+                                     .failed = failed.data()});
+  for (std::size_t i = 0; i < third.size(); i += words) {
+    mpz_import(result.values.emplace_back().get_mpz_t(), words, -1, sizeof(Limb), 0, 0, &third[i]);
+  }
+  return result;
+}
+
 RigResult Rig::run(const kernels::Instruction& instruction, const std::vector<Lazy>& a,
                    const std::vector<Lazy>& b) const {
   constexpr std::size_t guard_limbs = 1024;
   constexpr Limb junk = 0xa5a5a5a5a5a5a5a5;
   const host::Group& group = domain_.groups.front();
+  if (group.backend->offloads()) return run_on_device(instruction, a, b);
   const std::size_t limbs = layout().limbs;
   const std::size_t packs = (a.size() + layout().lanes - 1) / layout().lanes;
   const kernels::Code code{.instructions = {{.op = Op::read_resident, .r = 0, .a = 0},
@@ -64,8 +102,8 @@ RigResult Rig::run(const kernels::Instruction& instruction, const std::vector<La
                                     {.packs = packs,
                                      .modulus_bits = group.longest,
                                      .constants = group.constants.data(),
-                                     .inputs = inputs.data(),
-                                     .outputs = &output,
+                                     .inputs = inputs,
+                                     .outputs = {&output, 1},
                                      .workspace = workspace.data()});
   const Limb* guard = workspace.data() + needed;
   result.overran = std::count(guard, guard + guard_limbs, junk) != guard_limbs;

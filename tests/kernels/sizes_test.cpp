@@ -26,7 +26,7 @@ BACKEND_TEST_CASE("arithmetic at the boundaries of small limb counts", "[kernels
   }
 }
 
-BACKEND_TEST_CASE("arithmetic at the largest size", "[kernels]") {
+BACKEND_TEST_CASE("arithmetic at the largest size", "[kernels][sanitize]") {
   check_modulus(backend, random, two_to(max_modulus_bits) - 1);
 }
 
@@ -69,7 +69,7 @@ BACKEND_TEST_CASE("every pair of residues of small moduli", "[kernels]") {
   }
 }
 
-BACKEND_TEST_CASE("arithmetic modulo the named primes", "[kernels]") {
+BACKEND_TEST_CASE("arithmetic modulo the named primes", "[kernels][sanitize]") {
   for (const char* name : {"p192", "p224", "p256", "p384", "p521", "p25519", "p448", "secp256k1"}) {
     const Integer p = Modulus(name).value();
     check_modulus(backend, random, p);

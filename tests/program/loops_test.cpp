@@ -53,7 +53,8 @@ BACKEND_TEST_CASE("a loop's count is read once", "[program]") {
   CHECK(results.output(1)[0] == 6);
 }
 
-BACKEND_TEST_CASE("a loop ends early once all lanes are done, and never before", "[program]") {
+BACKEND_TEST_CASE("a loop ends early once all lanes are done, and never before",
+                  "[program][sanitize]") {
   constexpr int limit = 60;
   const Formula count_down([](Residue a) {
     Word rounds = 0;
@@ -88,7 +89,7 @@ BACKEND_TEST_CASE("a loop may end on a mask that it carries", "[program]") {
   CHECK(engine.run(formula, {}, 7)[0] == 4);
 }
 
-BACKEND_TEST_CASE("records come by item, and only from items that succeed", "[program]") {
+BACKEND_TEST_CASE("records come by item, and only from items that succeed", "[program][sanitize]") {
   const Formula formula([](const Residue& a) {
     repeat(2, [&](const Index& round) { emit_vartime(a != 3, a, Word(round)); });
     return inv(a);

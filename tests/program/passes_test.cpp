@@ -58,7 +58,7 @@ BACKEND_TEST_CASE("long sums are right with any number of spare bits", "[program
   }
 }
 
-BACKEND_TEST_CASE("a checked run notices a missing correction", "[program]") {
+BACKEND_TEST_CASE("a checked run notices a missing correction", "[program][lazy]") {
   Proxy proxy(backend);
   proxy.on_layout = [](kernels::Layout& layout) { layout.checked = true; };
   const Engine checked(proxy, {.threads = 1});
@@ -71,7 +71,7 @@ BACKEND_TEST_CASE("a checked run notices a missing correction", "[program]") {
   CHECK_REFUSED("passed its bound", checked.add(100, 100, 101));
 }
 
-BACKEND_TEST_CASE("corrections go only where they are needed", "[program]") {
+BACKEND_TEST_CASE("corrections go only where they are needed", "[program][lazy]") {
   Watch watch(backend);
   const auto corrections = [&](const Formula& formula, unsigned spare) {
     const Batch x = watch.engine.load(5, full_modulus(backend, spare));
@@ -95,7 +95,7 @@ BACKEND_TEST_CASE("corrections go only where they are needed", "[program]") {
   CHECK(corrections(twice, 0) == 1);
 }
 
-BACKEND_TEST_CASE("plain operands are converted only as far as needed", "[program]") {
+BACKEND_TEST_CASE("plain operands are converted only as far as needed", "[program][lazy]") {
   Watch watch(backend);
   const Integer m = full_modulus(backend, 0);
   watch.engine.add(m - 1, m - 2, m);

@@ -132,7 +132,7 @@ void check_formulas(const kernels::Backend& backend, Random& random, Mix mix, in
   }
 }
 
-BACKEND_TEST_CASE("a few random formulas", "[program]") {
+BACKEND_TEST_CASE("a few random formulas", "[program][sanitize]") {
   for (const Mix mix : {Mix::sums, Mix::ring, Mix::lanes, Mix::loops}) {
     check_formulas(backend, random, mix, 15);
   }

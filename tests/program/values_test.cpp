@@ -4,7 +4,7 @@
 namespace modlane::test {
 namespace {
 
-BACKEND_TEST_CASE("comparisons and bits see the plain value", "[program]") {
+BACKEND_TEST_CASE("comparisons and bits see the plain value", "[program][sanitize]") {
   const Formula compare_both(
       [](const Residue& a, const Residue& b) { return std::array{a == b, a != b, a < b, b < a}; });
   for (const unsigned size : boundary_sizes(backend, 2, 130)) {
@@ -99,7 +99,8 @@ BACKEND_TEST_CASE("words wrap and compare unsigned; indices divide downwards", "
   for (std::size_t i = 0; i < expected.size(); ++i) CHECK(results.output(i)[0] == expected[i]);
 }
 
-BACKEND_TEST_CASE("each lane reads its own entry of an array, and 0 outside it", "[program]") {
+BACKEND_TEST_CASE("each lane reads its own entry of an array, and 0 outside it",
+                  "[program][sanitize]") {
   const Integer m = random.odd(700);
   for (const int size : {1, 3, 70}) {
     const Formula formula([&](const Residue& a, const Scalar& k) {

@@ -34,7 +34,7 @@ void check_operators(const Engine& engine, Random& random, std::size_t count, co
   CHECK_ITEMS(x.read(), reduced, a, m);
 }
 
-BACKEND_TEST_CASE("batch operators with one modulus", "[schedule]") {
+BACKEND_TEST_CASE("batch operators with one modulus", "[schedule][sanitize]") {
   check_operators(engine, random, 70, Modulus("p192").value());
   check_operators(engine, random, 19, Integer(6 * random.number(90)));
 }

@@ -75,7 +75,8 @@ BACKEND_TEST_CASE("lengths around a task of many tiles", "[schedule][slow]") {
   }
 }
 
-BACKEND_TEST_CASE("ragged batches with a modulus per lane, plain and resident", "[schedule]") {
+BACKEND_TEST_CASE("ragged batches with a modulus per lane, plain and resident",
+                  "[schedule][sanitize]") {
   const std::size_t pack = engine.method(Modulus("2^100")).lanes;
   // Constants are computed 256 lanes at a time.
   for (const std::size_t length : std::set<std::size_t>{1, pack + 1, 255, 256, 257}) {

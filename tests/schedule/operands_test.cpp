@@ -32,7 +32,7 @@ BACKEND_TEST_CASE("operands up to the limit work, and longer ones fail alone", "
   }
 }
 
-BACKEND_TEST_CASE("mixed sizes and forms come back in order", "[schedule]") {
+BACKEND_TEST_CASE("mixed sizes and forms come back in order", "[schedule][sanitize]") {
   Numbers m = random.moduli(150, 600);
   for (const char* name : {"p192", "p256", "p25519", "p521", "2^256-189", "2^4000+1"}) {
     for (int i = 0; i < 2; ++i) m[random.below(m.size())] = Modulus(name).value();

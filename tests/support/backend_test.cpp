@@ -2,14 +2,15 @@
 
 #include <string>
 
-#include "tests/support/suite.hpp"
-
 namespace modlane::test {
 
-void on_each_backend(void (*body)(const kernels::Backend&, const Engine&, Random&)) {
+void on_each_backend(std::string_view tags,
+                     void (*body)(const kernels::Backend&, const Engine&, Random&)) {
   const std::string chosen = setting("MODLANE_TEST_SEED");
   const std::uint64_t seed = chosen.empty() ? 1 : std::stoull(chosen);
   for (const kernels::Backend* backend : selected_backends()) {
+    const bool about_lazy = tags.find("[lazy]") != std::string_view::npos;
+    if (about_lazy && backend->layout({.modulus_bits = 1}).full_words()) continue;
     INFO("MODLANE_TEST_BACKEND=" << backend->name() << " MODLANE_TEST_SEED=" << seed);
     Random random(seed);
     // Caught here, an exception is still reported with the seed.

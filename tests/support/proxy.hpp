@@ -18,6 +18,14 @@ class Proxy final : public kernels::Backend {
   [[nodiscard]] std::string_view name() const override { return inner_.name(); }
   [[nodiscard]] std::string_view why_unusable() const override { return inner_.why_unusable(); }
   [[nodiscard]] std::size_t fewest_items() const override { return inner_.fewest_items(); }
+  [[nodiscard]] bool offloads() const override { return inner_.offloads(); }
+  [[nodiscard]] unsigned workers(unsigned threads) const override {
+    return inner_.workers(threads);
+  }
+  [[nodiscard]] std::unique_ptr<kernels::Store> make_store(const kernels::Layout& layout,
+                                                           std::size_t packs) const override {
+    return inner_.make_store(layout, packs);
+  }
   [[nodiscard]] kernels::Layout layout(const kernels::Request& request) const override {
     kernels::Layout result = inner_.layout(request);
     on_layout(result);

@@ -40,6 +40,11 @@ bool select_backends(std::string_view name) {
 
 const std::vector<const kernels::Backend*>& selected_backends() { return selected; }
 
+bool& emulated() {
+  static bool on = false;
+  return on;
+}
+
 std::set<std::string>& skipped() {
   static std::set<std::string> reasons;
   return reasons;

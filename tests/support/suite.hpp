@@ -20,6 +20,10 @@ std::vector<const kernels::Backend*> known_backends();
 bool select_backends(std::string_view name);
 const std::vector<const kernels::Backend*>& selected_backends();
 
+// Whether kernels run on the PTX interpreter. Exponents then have at most 64 bits wherever the
+// modulus has over 512.
+bool& emulated();
+
 // Why tests could not run. Catch2 2 cannot skip a test, so main() reports these.
 std::set<std::string>& skipped();
 

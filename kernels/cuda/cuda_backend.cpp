@@ -1,0 +1,126 @@
+#include "kernels/cuda/cuda_backend.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "kernels/cuda/device.hpp"
+#include "kernels/cuda/piece.hpp"
+
+namespace modlane::kernels {
+namespace {
+
+constexpr std::size_t threads_per_multiprocessor = 1024;
+// With two, a device computes one piece while the host packs and copies the next.
+constexpr unsigned fewest_streams = 2;
+
+}  // namespace
+
+struct CudaBackend::Machine {
+  std::once_flag started;
+  std::atomic<std::size_t> turns = 0;
+  std::vector<std::unique_ptr<cuda::Device>> devices;
+  std::string why_none = "there is no CUDA device";
+  std::size_t shard_threads = 0;  // A power of two that about fills a device.
+  std::size_t piece_bytes = 0;    // What a piece's arrays and slots may take.
+
+  void start() {
+    int count = 0;
+    if (const cudaError_t result = cudaGetDeviceCount(&count); result != cudaSuccess) {
+      if (result == cudaErrorInsufficientDriver) {
+        why_none = "there is no NVIDIA driver, or it is older than this build's CUDA";
+      } else if (result != cudaErrorNoDevice) {
+        why_none = cudaGetErrorString(result);
+      }
+      return;
+    }
+    piece_bytes = std::size_t{1} << 31;
+    for (int ordinal = 0; ordinal < count; ++ordinal) {
+      try {
+        const cuda::Device& device = *devices.emplace_back(std::make_unique<cuda::Device>(ordinal));
+        shard_threads = std::max(
+            shard_threads, std::bit_floor(device.multiprocessors() * threads_per_multiprocessor));
+        piece_bytes = std::min(piece_bytes, device.free_bytes() / (4 * cuda::most_streams));
+      } catch (const DeviceError& error) {
+        why_none = error.what();
+      }
+    }
+  }
+
+  [[nodiscard]] std::size_t shard_items(const Layout& layout) const {
+    return shard_threads >> cuda::shape_of(layout).team_log2;
+  }
+  [[nodiscard]] cuda::Device& holder(std::size_t shard) const {
+    return *devices[shard % devices.size()];
+  }
+  // Devices that are equally busy take turns.
+  [[nodiscard]] cuda::Device& least_busy() {
+    const std::size_t first = turns++;
+    cuda::Device* best = &holder(first);
+    for (std::size_t i = 1; i < devices.size(); ++i) {
+      if (holder(first + i).callers() < best->callers()) best = &holder(first + i);
+    }
+    return *best;
+  }
+};
+
+CudaBackend::CudaBackend(bool checked) : checked_(checked), machine_(std::make_unique<Machine>()) {}
+
+CudaBackend::~CudaBackend() = default;
+
+std::string_view CudaBackend::why_unusable() const {
+  std::call_once(machine_->started, &Machine::start, *machine_);
+  return machine_->devices.empty() ? std::string_view(machine_->why_none) : std::string_view();
+}
+
+CudaBackend::Machine& CudaBackend::machine() const {
+  if (!why_unusable().empty()) throw DeviceError(machine_->why_none);
+  return *machine_;
+}
+
+unsigned CudaBackend::workers(unsigned threads) const {
+  const auto devices = static_cast<unsigned>(machine().devices.size());
+  return std::clamp(threads, fewest_streams * devices, cuda::most_streams * devices);
+}
+
+Layout CudaBackend::layout(const Request& request) const {
+  Layout layout = cuda::layout_for(request);
+  layout.checked = checked_;
+  return layout;
+}
+
+std::size_t CudaBackend::best_packs(const Layout& layout, const Code& code) const {
+  const cuda::Shape shape = cuda::shape_of(layout);
+  const std::size_t item_bytes = 4 * cuda::words_per_thread(code, shape) << shape.team_log2;
+  return std::clamp<std::size_t>(std::bit_floor(machine().piece_bytes / item_bytes), 1,
+                                 machine().shard_items(layout));
+}
+
+std::unique_ptr<Store> CudaBackend::make_store(const Layout& layout, std::size_t packs) const {
+  auto store = std::make_unique<cuda::DeviceStore>();
+  store->shard_items = machine().shard_items(layout);
+  const unsigned team_log2 = cuda::shape_of(layout).team_log2;
+  for (std::size_t first = 0; first < packs; first += store->shard_items) {
+    const std::size_t items = std::min(store->shard_items, packs - first);
+    const int device = machine().holder(store->shards.size()).ordinal();
+    store->shards.push_back({cuda::allocate_on(device, items * layout.limbs),
+                             static_cast<std::uint32_t>(items << team_log2)});
+  }
+  return store;
+}
+
+Fault CudaBackend::run(const Layout& layout, const Code& code, const Tile& tile) const {
+  const bool resident = std::ranges::any_of(tile.inputs, &Input::store) ||
+                        std::ranges::any_of(tile.outputs, &Output::store);
+  cuda::Device& device = resident
+                             ? machine().holder(tile.first_pack / machine().shard_items(layout))
+                             : machine().least_busy();
+  return device.run(layout, code, tile);
+}
+
+const Backend& cuda_backend() {
+  // Never destroyed: the runtime may have shut down before static destructors run.
+  static const auto* const backend = new CudaBackend(MODLANE_CHECKED != 0);
+  return *backend;
+}
+
+}  // namespace modlane::kernels

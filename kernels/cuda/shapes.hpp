@@ -1,0 +1,16 @@
+// Which kernel serves a modulus, and with how many threads an item.
+#pragma once
+
+#include "kernels/cuda/launch.hpp"
+
+namespace modlane::kernels::cuda {
+
+struct Shape {
+  const Kernel* kernel;
+  unsigned team_log2;
+};
+
+Layout layout_for(const Request& request);
+Shape shape_of(const Layout& layout);
+
+}  // namespace modlane::kernels::cuda

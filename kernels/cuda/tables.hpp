@@ -1,0 +1,25 @@
+// All that uses Thrust, which is slow to compile. Each works on the current device and throws
+// DeviceError.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace modlane::kernels::cuda {
+
+std::uint32_t* allocate_words(std::size_t count);
+void free_words(std::uint32_t* words);
+
+// to[c * rows + r] = from[r * columns + c], for fewer than 2^32 words.
+void transpose(cudaStream_t stream, std::uint32_t* to, const std::uint32_t* from,
+               std::uint32_t rows, std::uint32_t columns);
+
+// Lists the items whose flag is set in `items`, and for each writes its number and its `words`
+// words of the table to `records`. Waits for the stream to learn how many there are.
+std::uint32_t compact(cudaStream_t stream, std::uint32_t* records, std::uint32_t* items,
+                      const std::uint32_t* flags, const std::uint32_t* table, std::uint32_t count,
+                      std::uint32_t words);
+
+}  // namespace modlane::kernels::cuda

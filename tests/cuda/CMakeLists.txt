@@ -1,0 +1,29 @@
+if(NOT MODLANE_HAS_CUDA)
+  add_test(NAME emulated COMMAND sh -c "echo 'skipped: this build has no CUDA'; exit 77")
+  set_tests_properties(emulated PROPERTIES SKIP_RETURN_CODE 77)
+  return()
+endif()
+
+add_subdirectory(emulator)
+
+# The emulator's objects come before the runtime's archive, so the linker takes nothing from that.
+add_executable(modlane_emulated_tests failures_test.cpp machine_test.cpp)
+target_link_libraries(modlane_emulated_tests PRIVATE modlane_emulator modlane_test_cases)
+add_backend_tests(emulated modlane_emulated_tests cuda)
+add_test(NAME emulated_machine COMMAND modlane_emulated_tests "[machine]")
+add_test(NAME emulated_auto COMMAND modlane_emulated_tests "[auto]")
+# With a CPU back end selected, nothing but the test starts the device.
+set_tests_properties(emulated_machine emulated_auto PROPERTIES ENVIRONMENT MODLANE_TEST_BACKEND=portable)
+
+if(TARGET modlane_gpu_bench)
+  add_executable(modlane_emulated_gpu $<TARGET_OBJECTS:modlane_gpu_probe>)
+  target_link_libraries(modlane_emulated_gpu PRIVATE modlane_emulator modlane_gpu_bench)
+  # The benchmark checks its own results. Its figures mean nothing here.
+  add_test(NAME emulated_benchmark COMMAND modlane_emulated_gpu 32 256)
+endif()
+
+find_package(Python3 3.8 REQUIRED COMPONENTS Interpreter)
+add_test(NAME cuda_gates COMMAND Python3::Interpreter -B gates.py $<TARGET_FILE:modlane>
+         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+set_tests_properties(cuda_gates PROPERTIES SKIP_RETURN_CODE 77
+                     ENVIRONMENT_MODIFICATION PATH=path_list_append:${CUDAToolkit_BIN_DIR})

@@ -1,0 +1,75 @@
+"""Checks the instruction counts of the sm_90 kernels in a library, and that none spills."""
+
+import re
+import shutil
+import subprocess
+import sys
+
+import sass
+
+SKIPPED = 77
+MUL, SQR = 2, 1  # How many operands a product loads.
+MOST_OVERHEAD = 25  # At 256 bits.
+
+# Name: kernel, product, most instructions, most wide multiplies.
+GATES = {
+    "multiply, 256 bits": ("MontgomeryFieldILi8ELb0", MUL, 210, 128),
+    "multiply, 384 bits": ("MontgomeryFieldILi12ELb0", MUL, 410, 288),
+    "multiply, 512 bits": ("MontgomeryFieldILi16ELb0", MUL, 695, 512),
+    "multiply, 1024 bits": ("MontgomeryFieldILi32ELb0", MUL, 2425, 2048),
+    "square, 256 bits": ("MontgomeryFieldILi8ELb0", SQR, 222, 100),
+    "multiply, p256": ("SpecialFieldILj2ELb0", MUL, 177, 64),
+    "multiply, p25519": ("SpecialFieldILj5ELb0", MUL, 150, 72),
+}
+# Where `auto` takes Karatsuba.
+KARATSUBA = [f"MontgomeryFieldILi{words}ELb" for words in (16, 20, 24, 28, 32)]
+KARATSUBA.append("SpecialFieldILj4ELb")
+
+
+def product(kernels, pattern, loads):
+    (code,) = [code for name, code in kernels.items() if re.search(rf"\d{pattern}", name)]
+    (found,) = [each for each in sass.products(code) if each.loads == loads]
+    return found
+
+
+def cycles(each):
+    """For a warp on a quarter of an H100's multiprocessor: 8 wide multiplies a clock, 16 others."""
+    return max(each.arithmetic, 4 * each.wide, 2 * (each.arithmetic - each.wide))
+
+
+def failures(kernels):
+    for name, (pattern, loads, instructions, wide) in GATES.items():
+        found = product(kernels, pattern, loads)
+        print(
+            f"{name}: {found.arithmetic} instructions (at most {instructions}), "
+            f"{found.wide} wide (at most {wide}), {found.overhead} more for the executor"
+        )
+        if found.arithmetic > instructions or found.wide > wide:
+            yield f"{name} has too many instructions"
+        if "256" in name and found.overhead > MOST_OVERHEAD:
+            yield f"the executor adds too much to {name}"
+    for pattern in KARATSUBA:
+        for loads in (MUL, SQR):
+            schoolbook, karatsuba = (product(kernels, pattern + flag, loads) for flag in "01")
+            if cycles(karatsuba) >= cycles(schoolbook):
+                yield f"Karatsuba does not pay in {pattern}"
+    for name, code in kernels.items():
+        if any(each.opcode.startswith(("STL", "LDL")) for each in code):
+            yield f"{name} spills"
+
+
+def main(library):
+    if not (shutil.which("cuobjdump") and shutil.which("nvdisasm")):
+        print("skipped: cuobjdump and nvdisasm are not on the PATH")
+        return SKIPPED
+    if "sm_90." not in subprocess.check_output(["cuobjdump", "-lelf", library], text=True):
+        print("skipped: this build has no sm_90 code")
+        return SKIPPED
+    kernels = sass.disassemble(library)
+    found = list(failures(kernels))
+    print(*found, f"{len(kernels)} kernels, {len(found)} faults", sep="\n")
+    return 1 if found else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1]))

@@ -1,0 +1,157 @@
+// How the host uses the devices: pieces, streams, residency and slices.
+#include "tests/cuda/machine.hpp"
+
+namespace modlane::test {
+namespace {
+
+const bool registered = emulated() = true;
+
+constexpr std::size_t piece = 1024;  // Items on a device with one multiprocessor.
+
+std::uint64_t launches() {
+  const emulator::Counters counters = emulator::counters();
+  return counters.launches[0] + counters.launches[1];
+}
+
+TEST_CASE_METHOD(Machine, "both devices share a job, through pinned memory", "[machine]") {
+  const Engine gpu = engine();
+  const Numbers a = random.residues(5 * piece + 3, m);
+  const emulator::Counters before = emulator::counters();
+  CHECK_ITEMS(gpu.sqr(a, m), square, a, m);
+  const emulator::Counters after = emulator::counters();
+  CHECK(after.launches[0] - before.launches[0] >= 3);
+  CHECK(after.launches[1] - before.launches[1] >= 3);
+  CHECK(after.bytes_to_device - before.bytes_to_device >= a.size() * 32);
+  CHECK(after.pageable_bytes == 0);
+}
+
+TEST_CASE_METHOD(Machine, "they also share a job that one could hold", "[machine]") {
+  const Engine gpu = engine();
+  const Numbers a = random.residues(piece, m);
+  const emulator::Counters before = emulator::counters();
+  CHECK_ITEMS(gpu.sqr(a, m), square, a, m);
+  CHECK(emulator::counters().launches[0] > before.launches[0]);
+  CHECK(emulator::counters().launches[1] > before.launches[1]);
+}
+
+TEST_CASE_METHOD(Machine, "a batch stays on the devices between calls", "[machine]") {
+  const Numbers a = random.residues(3 * piece + 1, m);
+  Batch x = engine().load(a, m);
+  const std::uint64_t sent = emulator::counters().bytes_to_device;
+  const std::uint64_t received = emulator::counters().bytes_to_host;
+  x = sqr(x) * x;
+  CHECK(emulator::counters().bytes_to_device - sent < a.size() * 4);
+  // Each call brings back only which items failed.
+  CHECK(emulator::counters().bytes_to_host - received < a.size() * 32);
+  CHECK_ITEMS(x.read(), power, a, Integer(3), m);
+}
+
+TEST_CASE_METHOD(Machine, "a job larger than the devices goes in pieces", "[machine]") {
+  constexpr std::size_t memory = 1 << 20;
+  emulator::set_device_memory(memory);
+  const Numbers a = random.residues(3 * memory / 32, m);
+  CHECK_ITEMS(engine().neg(a, m), negation, a, m);
+  CHECK_REFUSED("could not allocate device memory", engine().load(a, m));
+}
+
+TEST_CASE_METHOD(Machine, "pieces smaller than a shard find their part of a batch", "[machine]") {
+  emulator::set_device_memory(4 << 20);
+  const Integer wide = random.odd(1100);  // Four threads an item.
+  const Numbers a = random.residues(piece / 2 + 40, wide);
+  const Formula with_table([](const Residue& x) {
+    const Array table(30);
+    table.store(29, x + x);
+    return table.load(29) + x;
+  });
+  const Batch x = engine().apply(with_table, {engine().load(a, wide)}).batch();
+  CHECK_ITEMS(x.read(), product, a, Integer(3), wide);
+}
+
+TEST_CASE_METHOD(Machine, "a long program pauses and goes on where it was", "[machine]") {
+  const Formula count([](const Residue& a, const Arguments& rounds) {
+    const Array latest(1);
+    Residue total = 0;
+    Word steps = 0;
+    repeat(rounds[0], [&] {
+      latest.store(0, total + a);
+      total = latest.load(0);
+      steps = steps + 1;
+    });
+    return total + Residue(steps);
+  });
+  for (const Integer& modulus : {m, random.odd(3000)}) {
+    const Numbers a = random.residues(3, modulus);
+    const auto launches_for = [&](std::uint32_t rounds) {
+      const std::uint64_t before = launches();
+      const auto oracle = [&](const Integer& x) { return mod((x + 1) * rounds, modulus); };
+      CHECK_ITEMS(engine().run(count, {a, std::vector{rounds}}, modulus), oracle, a);
+      return launches() - before;
+    };
+    launches_for(1);  // With the known-answer test.
+    const std::uint64_t fewest = launches_for(1);
+    CHECK(launches_for(20000) >= fewest + 3);
+  }
+}
+
+TEST_CASE("the back end gives back all that it took", "[machine]") {
+  const emulator::Counters before = emulator::counters();
+  {
+    Machine machine;
+    const Numbers a = machine.random.residues(2 * piece, machine.m);
+    CHECK(sqr(machine.engine().load(a, machine.m)).read().ok());
+    CHECK(emulator::counters().live_allocations > before.live_allocations);
+  }
+  CHECK(emulator::counters().live_allocations == before.live_allocations);
+  CHECK(emulator::counters().live_pinned_allocations == before.live_pinned_allocations);
+}
+
+TEST_CASE("widths are rounded up by at most a quarter", "[machine]") {
+  const kernels::CudaBackend backend(false);
+  std::vector<unsigned> wasteful;
+  for (unsigned bits = 257; bits <= max_modulus_bits; ++bits) {
+    for (const auto reducer : {kernels::Reducer::montgomery, kernels::Reducer::barrett}) {
+      for (const auto product : {kernels::Product::fastest, kernels::Product::karatsuba}) {
+        const unsigned width = 32 * backend.layout({bits, reducer, 0, product}).limbs;
+        if (width < bits || 4 * width > 5 * bits) wasteful.push_back(bits);
+      }
+    }
+  }
+  CHECK(wasteful.empty());
+}
+
+// Needs a process of its own, as `auto` remembers the jobs before.
+TEST_CASE("auto starts a device only once that pays", "[.auto]") {
+  Random random(1);
+  const Engine engine({.threads = 1});
+  const Integer m = random.odd(2048);
+  const Numbers a = random.residues(512, m);
+  // Estimates take this for the most work that a loop may do, but it ends after one round.
+  const auto squares = [](std::int64_t rounds) {
+    return Formula([rounds](Residue x) {
+      repeat_until_vartime(rounds, [&](const Index&) {
+        x = sqr(x);
+        return Mask(true);
+      });
+      return x;
+    });
+  };
+  CHECK_ITEMS(engine.sqr(a, m), square, a, m);
+  CHECK_ITEMS(engine.run(squares(1'000'000), {a[0]}, m), square, a[0], m);
+  CHECK_ITEMS(engine.run(squares(10'000), {a}, m), square, a, m);
+  CHECK(!emulator::counters().touched);
+
+  CHECK_ITEMS(engine.run(squares(20'000), {a}, m), square, a, m);
+  const std::uint64_t so_far = emulator::counters().bytes_to_device;
+  CHECK(so_far >= a.size() * 256);
+  CHECK_ITEMS(engine.sqr(a, m), square, a, m);
+  CHECK(emulator::counters().bytes_to_device == so_far);
+
+  // If the devices then fail, the CPU takes over.
+  emulator::lose_device(0, 1);
+  emulator::lose_device(1, 1);
+  CHECK_ITEMS(engine.run(squares(20'000), {a}, m), square, a, m);
+  CHECK(emulator::counters().bytes_to_device > so_far);
+}
+
+}  // namespace
+}  // namespace modlane::test
