@@ -1,6 +1,18 @@
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(fmt REQUIRED)
 
-add_executable(modlane_targets ceiling.cpp peers.cpp targets.cpp timing.cpp workload.cpp)
-target_include_directories(modlane_targets PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(modlane_targets PRIVATE modlane OpenSSL::Crypto fmt::fmt)
+add_library(modlane_bench STATIC peers.cpp timing.cpp workload.cpp)
+target_include_directories(modlane_bench PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(modlane_bench PUBLIC modlane fmt::fmt OpenMP::OpenMP_CXX PRIVATE OpenSSL::Crypto)
+
+add_executable(modlane_targets ceiling.cpp targets.cpp)
+target_link_libraries(modlane_targets PRIVATE modlane_bench)
+
+if(MODLANE_HAS_CUDA)
+  add_library(modlane_gpu_probe OBJECT gpu_probe.cu)
+  modlane_compile_cuda(modlane_gpu_probe)
+  add_library(modlane_gpu_bench OBJECT gpu.cpp)
+  target_link_libraries(modlane_gpu_bench PUBLIC modlane_bench CUDA::cudart_static)
+  add_executable(modlane_gpu $<TARGET_OBJECTS:modlane_gpu_probe>)
+  target_link_libraries(modlane_gpu PRIVATE modlane_gpu_bench)
+endif()

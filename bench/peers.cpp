@@ -23,22 +23,27 @@ Integer from_bignum(const BIGNUM* number) {
 
 }  // namespace
 
-Contender gmp_mul(Plain& out, const Plain& a, const Plain& b, const Integer& m) {
+Contender gmp_mul(Plain& out, const Plain& a, const Plain& b, const Integer& m, int threads) {
   const std::size_t count = a.limbs.size() / a.width;
-  return {static_cast<double>(count), [&] {
-            const auto n = static_cast<mp_size_t>(a.width);
-            const Limb* modulus = mpz_limbs_read(m.get_mpz_t());
-            std::vector<Limb> product(2 * a.width);
-            std::vector<Limb> quotient(a.width + 1);
-            for (std::size_t i = 0; i < a.limbs.size(); i += a.width) {
-              mpn_mul_n(product.data(), &a.limbs[i], &b.limbs[i], n);
-              mpn_tdiv_qr(quotient.data(), &out.limbs[i], 0, product.data(), 2 * n, modulus, n);
+  return {static_cast<double>(count), [&, threads] {
+#pragma omp parallel num_threads(threads)
+            {
+              const auto n = static_cast<mp_size_t>(a.width);
+              const Limb* modulus = mpz_limbs_read(m.get_mpz_t());
+              std::vector<Limb> product(2 * a.width);
+              std::vector<Limb> quotient(a.width + 1);
+#pragma omp for
+              for (std::size_t i = 0; i < a.limbs.size(); i += a.width) {
+                mpn_mul_n(product.data(), &a.limbs[i], &b.limbs[i], n);
+                mpn_tdiv_qr(quotient.data(), &out.limbs[i], 0, product.data(), 2 * n, modulus, n);
+              }
             }
           }};
 }
 
-Contender gmp_pow(Numbers& out, const Numbers& a, const Numbers& e, const Integer& m) {
-  return {static_cast<double>(out.size()), [&] {
+Contender gmp_pow(Numbers& out, const Numbers& a, const Numbers& e, const Integer& m, int threads) {
+  return {static_cast<double>(out.size()), [&, threads] {
+#pragma omp parallel for num_threads(threads)
             for (std::size_t i = 0; i < out.size(); ++i) {
               mpz_powm(out[i].get_mpz_t(), a[i].get_mpz_t(), e[i].get_mpz_t(), m.get_mpz_t());
             }

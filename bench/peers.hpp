@@ -8,10 +8,9 @@
 
 namespace modlane::bench {
 
-using Numbers = std::vector<Integer>;
-
-Contender gmp_mul(Plain& out, const Plain& a, const Plain& b, const Integer& m);
-Contender gmp_pow(Numbers& out, const Numbers& a, const Numbers& e, const Integer& m);
+Contender gmp_mul(Plain& out, const Plain& a, const Plain& b, const Integer& m, int threads = 1);
+Contender gmp_pow(Numbers& out, const Numbers& a, const Numbers& e, const Integer& m,
+                  int threads = 1);
 Contender gmp_inv(Numbers& out, const Numbers& a, const Integer& m);
 
 // out[i] = a[i] b[i]^length, by that many Montgomery products between two conversions.

@@ -10,55 +10,17 @@
 #include <string>
 
 #include "bench/ceiling.hpp"
+#include "bench/jobs.hpp"
 #include "bench/peers.hpp"
 
 namespace modlane::bench {
 namespace {
 
-constexpr int chain_length = 1000;
 constexpr const char* ifma = "avx512ifma";
 
 Engine engine_on(const std::string& backend, Reduction reduction = Reduction::automatic) {
   return Engine({.backend = backend, .threads = 1, .reduction = reduction});
 }
-
-// a b^chain_length on resident batches, a product at a time.
-class Chain {
- public:
-  Chain(Engine engine, const Integer& m, const Numbers& a, const Numbers& b)
-      : engine_(std::move(engine)), a_(engine_.load(a, m)), b_(engine_.load(b, m)), result_(a_) {}
-
-  Contender contender() {
-    static const Formula formula([](Residue x, const Residue& y) {
-      repeat(chain_length, [&] { x *= y; });
-      return x;
-    });
-    return {static_cast<double>(a_.size()) * chain_length,
-            [this] { result_ = engine_.apply(formula, {a_, b_}).batch(); }};
-  }
-  [[nodiscard]] Numbers result() const { return result_.read().values(); }
-
- private:
-  Engine engine_;
-  Batch a_, b_, result_;
-};
-
-struct Factors {
-  explicit Factors(Integer modulus, std::size_t count = 384)
-      : m(std::move(modulus)), a(random_below(m, count)), b(random_below(m, count)) {}
-
-  [[nodiscard]] Numbers chained() const {
-    Numbers expected(a.size());
-    for (std::size_t i = 0; i < a.size(); ++i) {
-      mpz_powm_ui(expected[i].get_mpz_t(), b[i].get_mpz_t(), chain_length, m.get_mpz_t());
-      expected[i] = expected[i] * a[i] % m;
-    }
-    return expected;
-  }
-
-  Integer m;
-  Numbers a, b;
-};
 
 Comparison chain_against_ceiling(std::size_t bits) {
   const Factors in(random_odd(bits), bits > 1024 ? 16 : 384);
@@ -104,20 +66,6 @@ Comparison mul_against_gmp() {
   if (ours.limbs != theirs.limbs) throw std::runtime_error("the products differ from GMP's");
   return result;
 }
-
-// An exponent per item, as long as the modulus.
-struct Powers {
-  Powers(Integer modulus, std::size_t count) : m(std::move(modulus)), a(random_below(m, count)) {
-    while (e.size() < count) e.push_back(random_bits(mpz_sizeinbase(m.get_mpz_t(), 2)));
-  }
-
-  Contender on(const Engine& engine, std::optional<Results>& out) const {
-    return {static_cast<double>(a.size()), [=, this, &out] { out = engine.pow(a, e, m); }};
-  }
-
-  Integer m;
-  Numbers a, e;
-};
 
 Comparison pow_against_gmp(const std::string& backend, const Integer& m, std::size_t count) {
   const Powers in(m, count);
@@ -207,10 +155,6 @@ std::vector<Row> rows() {
     }
   }
   return all;
-}
-
-std::string duration(double ns) {
-  return ns < 1000 ? fmt::format("{:.3g} ns", ns) : fmt::format("{:.4g} µs", ns / 1000);
 }
 
 bool usable(const std::string& backend) {

@@ -1,5 +1,7 @@
 #include "bench/timing.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <chrono>
 #include <vector>
@@ -7,7 +9,6 @@
 namespace modlane::bench {
 namespace {
 
-constexpr int rounds = 15;
 constexpr std::chrono::milliseconds shortest_turn(10);
 
 double nanoseconds_each(const Contender& contender) {
@@ -29,7 +30,7 @@ double quartile(std::vector<double> values, std::size_t which) {
 
 }  // namespace
 
-Comparison compare(const Contender& ours, const Contender& peer) {
+Comparison compare(const Contender& ours, const Contender& peer, int rounds) {
   ours.run();
   peer.run();
   std::vector<double> our_times;
@@ -42,6 +43,10 @@ Comparison compare(const Contender& ours, const Contender& peer) {
   }
   return {quartile(our_times, 2), quartile(peer_times, 2), quartile(ratios, 2), quartile(ratios, 1),
           quartile(ratios, 3)};
+}
+
+std::string duration(double ns) {
+  return ns < 1000 ? fmt::format("{:.3g} ns", ns) : fmt::format("{:.4g} µs", ns / 1000);
 }
 
 }  // namespace modlane::bench

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <string>
 
 namespace modlane::bench {
 
@@ -18,6 +19,8 @@ struct Comparison {
   double high;
 };
 
-Comparison compare(const Contender& ours, const Contender& peer);
+Comparison compare(const Contender& ours, const Contender& peer, int rounds = 15);
+
+std::string duration(double ns);
 
 }  // namespace modlane::bench

@@ -7,6 +7,8 @@
 
 namespace modlane::bench {
 
+using Numbers = std::vector<Integer>;
+
 // Of exactly this many bits.
 Integer random_bits(std::size_t bits);
 Integer random_odd(std::size_t bits);
