@@ -93,7 +93,10 @@ class Divsteps {
   template <bool Modular>
   MODLANE_INLINE static void apply(const Matrix& t, V* x, V* y, unsigned count, const V* m,
                                    const V& inverse) {
-    V sum_x{}, sum_y{}, times_x{}, times_y{};
+    V sum_x{};
+    V sum_y{};
+    V times_x{};
+    V times_y{};
     for (unsigned i = 0; i < count; ++i) {
       sum_x = sum_x + L::mul_signed(t.u, x[i]) + L::mul_signed(t.v, y[i]);
       sum_y = sum_y + L::mul_signed(t.q, x[i]) + L::mul_signed(t.r, y[i]);

@@ -21,9 +21,11 @@ constexpr std::size_t lanes_per_task = 256;
 
 // The fastest for this many items among `best` and the CPU back ends before it.
 const Backend& backend_for(const Engine& engine, const Backend& best, std::size_t items) {
-  if (Access::forced_backend(engine) != nullptr || items >= best.fewest_items()) return best;
-  return best.offloads() ? backend_for(engine, fastest_on_cpu(), items)
-                         : *kernels::all_backends().front();
+  const Backend* chosen = &best;
+  while (Access::forced_backend(engine) == nullptr && items < chosen->fewest_items()) {
+    chosen = chosen->offloads() ? &fastest_on_cpu() : kernels::all_backends().front();
+  }
+  return *chosen;
 }
 
 Group empty_group(const Backend& backend, const Request& request) {

@@ -77,10 +77,11 @@ double estimate_products(const Program& program, std::span<const Column> operand
 }
 
 const kernels::Backend& fastest_on_cpu() {
-  const auto all = kernels::all_backends();
-  return **std::find_if(all.rbegin(), all.rend(), [](const kernels::Backend* each) {
-    return !each->offloads() && each->why_unusable().empty();
-  });
+  const kernels::Backend* fastest = kernels::all_backends().front();
+  for (const kernels::Backend* each : kernels::all_backends()) {
+    if (!each->offloads() && each->why_unusable().empty()) fastest = each;
+  }
+  return *fastest;
 }
 
 const kernels::Backend& best_backend(const Engine& engine, const Workload& work) {

@@ -72,8 +72,8 @@ void check_known_answers(Stream& stream, const Layout& layout) {
     }
   }
   std::vector<Limb> results(count * items * words);
-  std::vector<Output> outputs;
-  for (std::size_t k = 0; k < count; ++k) outputs.push_back({&results[k * items * words], words});
+  std::vector<Output> outputs(count);
+  for (std::size_t k = 0; k < count; ++k) outputs[k] = {&results[k * items * words], words};
   std::vector<Limb> failed(items);
   bool right = run_piece(stream, layout, test_code(std::ssize(outputs)),
                          {.packs = items,

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <string>
+#include <utility>
 
 #include "modlane/engine.hpp"
 #include "tests/support/catch.hpp"
@@ -13,7 +14,7 @@ namespace modlane::test {
 struct Expected {
   Expected(Status failure) : status(failure) {}
   template <class Number>
-  Expected(const Number& number) : value(number) {}
+  Expected(Number number) : value(std::move(number)) {}
 
   Status status = Status::ok;
   Integer value;
@@ -49,7 +50,7 @@ template <class T>
 const T& item(const std::vector<T>& column, std::size_t i) {
   return column[i];
 }
-inline const Integer& item(const Integer& shared, std::size_t /*i*/) { return shared; }
+inline Integer item(const Integer& shared, std::size_t /*i*/) { return shared; }
 
 }  // namespace detail
 
