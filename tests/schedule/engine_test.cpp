@@ -10,7 +10,7 @@ TEST_CASE("a back end runs if it is usable, and is refused with the reason if no
   for (const BackendInfo& each : backends()) {
     if (each.usable) {
       CHECK(Engine({.backend = each.name}).method(Modulus("101")).backend == each.name);
-      fastest = each.name;
+      if (each.name != "cuda") fastest = each.name;  // `auto` takes a GPU only for much work.
     } else {
       CHECK_REFUSED("unusable: " + each.reason, Engine({.backend = each.name}));
     }
