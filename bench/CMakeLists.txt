@@ -1,12 +1,16 @@
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(fmt REQUIRED)
 
-add_library(modlane_bench STATIC peers.cpp timing.cpp workload.cpp)
+add_library(modlane_bench STATIC peers.cpp report.cpp timing.cpp workload.cpp)
 target_include_directories(modlane_bench PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(modlane_bench PUBLIC modlane fmt::fmt OpenMP::OpenMP_CXX PRIVATE OpenSSL::Crypto)
 
 add_executable(modlane_targets ceiling.cpp targets.cpp)
 target_link_libraries(modlane_targets PRIVATE modlane_bench)
+
+foreach(area IN ITEMS factor ecm curves)
+  add_subdirectory(${area})
+endforeach()
 
 if(MODLANE_HAS_CUDA)
   add_library(modlane_gpu_probe OBJECT gpu_probe.cu)

@@ -2,16 +2,14 @@
 // table. `modlane_targets TEXT` runs only the rows whose name holds TEXT.
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <array>
-#include <cstdio>
-#include <exception>
 #include <optional>
 #include <string>
 
 #include "bench/ceiling.hpp"
 #include "bench/jobs.hpp"
 #include "bench/peers.hpp"
+#include "bench/report.hpp"
 
 namespace modlane::bench {
 namespace {
@@ -101,14 +99,6 @@ Comparison inv_against_gmp() {
   return result;
 }
 
-struct Row {
-  std::string work;
-  std::string peer;
-  std::string needs;  // A back end.
-  double must;        // 0 where there is no target.
-  std::function<Comparison()> measure;
-};
-
 std::vector<Row> rows() {
   std::vector<Row> all;
   for (const std::size_t bits : {256, 384, 512, 1024, 2048, 4096, 8192}) {
@@ -157,41 +147,9 @@ std::vector<Row> rows() {
   return all;
 }
 
-bool usable(const std::string& backend) {
-  return std::ranges::any_of(
-      backends(), [&](const BackendInfo& each) { return each.name == backend && each.usable; });
-}
-
-// True if every target that was measured is met.
-bool report(const std::string& filter) {
-  bool all_met = true;
-  fmt::print("| Work | modlane | Peer | Its time | Ratio (quartiles) | Must |\n");
-  fmt::print("|---|--:|---|--:|--:|--:|\n");
-  for (const Row& row : rows()) {
-    if (row.work.find(filter) == std::string::npos) continue;
-    if (!usable(row.needs)) {
-      fmt::print("| {} | skipped: needs {} | {} | | | |\n", row.work, row.needs, row.peer);
-      continue;
-    }
-    const Comparison result = row.measure();
-    const bool met = result.ratio >= row.must;
-    all_met = all_met && met;
-    fmt::print("| {} | {} | {} | {} | {:.2f} ({:.2f}-{:.2f}) | {}{} |\n", row.work,
-               duration(result.ours_ns), row.peer, duration(result.peer_ns), result.ratio,
-               result.low, result.high, row.must == 0 ? "" : fmt::format("{}", row.must),
-               met ? "" : " MISSED");
-  }
-  return all_met;
-}
-
 }  // namespace
 }  // namespace modlane::bench
 
 int main(int argc, char** argv) {
-  try {
-    return modlane::bench::report(argc > 1 ? argv[1] : "") ? 0 : 1;
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "%s\n", error.what());
-    return 2;
-  }
+  return modlane::bench::report(modlane::bench::rows(), argc, argv);
 }

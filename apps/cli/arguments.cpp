@@ -10,6 +10,7 @@
 #include <sstream>
 
 #include "modlane/text.hpp"
+#include "options.hpp"
 #include "output.hpp"
 
 namespace modlane::cli {
@@ -40,20 +41,6 @@ constexpr std::array<Command, 10> commands{{
     {"bench", run_bench, "Measure throughput beside GMP's, and check the results", nullptr,
      "modlane bench --threads 1"},
 }};
-
-/// Adds an option with one value, whose errors name it.
-void add_value(CLI::App& app, const std::string& names, const std::string& type,
-               const std::string& help, const std::function<void(const std::string&)>& use) {
-  const auto callback = [flag = names.substr(0, names.find(',')), use](const CLI::results_t& text) {
-    try {
-      use(text.front());
-    } catch (const Error& error) {
-      throw Error(fmt::format("{}: {}", flag, error.what()));
-    }
-    return true;
-  };
-  app.add_option(names, CLI::callback_t(callback), help)->type_name(type);
-}
 
 template <class Choice>
 void add_choice(CLI::App& app, const std::string& flag, Choice& target,
@@ -101,16 +88,7 @@ void add_command(CLI::App& parent, const Command& command, Request& request) {
   } else {
     app.add_flag("--json", request.json, "Write JSON");
   }
-  add_value(app, "--backend", "NAME", "auto, or one that 'modlane info' lists",
-            [&](const std::string& text) { request.engine.backend = printable(text); });
-  add_value(app, "--threads", "N", "At most this many (default: every core)",
-            [&](const std::string& text) {
-              Integer count;
-              if (!read_integer(text, count).empty() || count < 1 || count > max_threads) {
-                throw Error(fmt::format("expected a number from 1 to {}", max_threads));
-              }
-              request.engine.threads = static_cast<unsigned>(count.get_ui());
-            });
+  add_engine_options(app, request.engine);
   app.footer(footer);
 }
 
@@ -135,18 +113,22 @@ std::string* dashed_formula(std::vector<std::string>& words, const CLI::App& eva
 
 }  // namespace
 
-std::optional<Request> parse_arguments(std::vector<std::string> words) {
+Action parse_arguments(std::vector<std::string> words) {
   Request request;
+  Action action;
   CLI::App app("The same modular arithmetic on many operands at once.", "modlane");
   app.set_version_flag("--version", "modlane " MODLANE_VERSION);
   app.require_subcommand(1);
   for (const Command& command : commands) add_command(app, command, request);
+  add_factor_commands(app, action);
+  add_ecm_command(app, action);
+  add_curve_commands(app, action);
   app.footer(
       "Each command has --help, with an example.\n"
       "Exit status: 0 all done, 1 some items failed, 2 bad usage or a failed read or write.");
 
   if (!words.empty() && !words.front().starts_with('-') &&
-      std::ranges::count(commands, words.front(), &Command::name) == 0) {
+      app.get_subcommands([&](CLI::App* each) { return each->check_name(words[0]); }).empty()) {
     throw Error(fmt::format("unknown command '{}'; see modlane --help", printable(words.front())));
   }
   std::string* const dashed = dashed_formula(words, *app.get_subcommand("eval"));
@@ -157,12 +139,12 @@ std::optional<Request> parse_arguments(std::vector<std::string> words) {
     std::ostringstream text;
     app.exit(answer, text);
     write_out(text.str());
-    return std::nullopt;
+    return [] { return Exit::done; };
   } catch (const CLI::ParseError& error) {
     throw Error(fmt::format("{}; see --help", printable(error.what(), 120)));
   }
   if (dashed != nullptr) request.formula.erase(0, 1);
-  return request;
+  return action ? action : [request] { return request.command(request); };
 }
 
 }  // namespace modlane::cli

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,8 +7,8 @@
 
 namespace modlane::cli {
 
-/// Takes the words after the program's name. Gives no request once it has answered --help or
-/// --version, and throws for bad usage.
-std::optional<Request> parse_arguments(std::vector<std::string> words);
+/// Takes the words after the program's name. Answers --help and --version itself, and throws for
+/// bad usage.
+Action parse_arguments(std::vector<std::string> words);
 
 }  // namespace modlane::cli

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -11,7 +12,10 @@ namespace modlane::cli {
 
 enum class Exit : std::uint8_t { done = 0, items_failed = 1, trouble = 2 };
 
-/// What the command line asks for.
+/// A parsed command line, ready to run.
+using Action = std::function<Exit()>;
+
+/// What the command line asks of `info`, `bench` or an arithmetic command.
 struct Request {
   Exit (*command)(const Request&) = nullptr;
   Options engine;

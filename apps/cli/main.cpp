@@ -11,8 +11,7 @@ int main(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   try {
-    const std::optional<Request> request = parse_arguments({argv + 1, argv + argc});
-    return static_cast<int>(request ? request->command(*request) : Exit::done);
+    return static_cast<int>(parse_arguments({argv + 1, argv + argc})());
   } catch (const std::exception& error) {
     write_err("modlane: " + modlane::printable(error.what(), 1000) + "\n");
     return static_cast<int>(Exit::trouble);

@@ -3,7 +3,9 @@ if(NOT TARGET modlane_cli)
 endif()
 find_package(Python3 3.8 REQUIRED COMPONENTS Interpreter)
 
-foreach(topic IN ITEMS arithmetic input streaming usage)
+file(GLOB files CONFIGURE_DEPENDS test_*.py)
+foreach(file IN LISTS files)
+  string(REGEX REPLACE ".*/test_(.*)\\.py" "\\1" topic ${file})
   add_test(NAME cli_${topic}
     COMMAND Python3::Interpreter -B -m unittest test_${topic}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})

@@ -1,0 +1,37 @@
+#include "options.hpp"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+
+#include "modlane/text.hpp"
+
+namespace modlane::cli {
+
+void add_value(CLI::App& app, const std::string& names, const std::string& type,
+               const std::string& help, const std::function<void(const std::string&)>& use) {
+  const auto callback = [flag = names.substr(0, names.find(',')), use](const CLI::results_t& text) {
+    try {
+      use(text.front());
+    } catch (const Error& error) {
+      throw Error(fmt::format("{}: {}", flag, error.what()));
+    }
+    return true;
+  };
+  app.add_option(names, CLI::callback_t(callback), help)->type_name(type);
+}
+
+void add_engine_options(CLI::App& app, Options& options) {
+  add_value(app, "--backend", "NAME", "auto, or one that 'modlane info' lists",
+            [&](const std::string& text) { options.backend = printable(text); });
+  add_value(app, "--threads", "N", "At most this many (default: every core)",
+            [&](const std::string& text) {
+              Integer count;
+              if (!read_integer(text, count).empty() || count < 1 || count > max_threads) {
+                throw Error(fmt::format("expected a number from 1 to {}", max_threads));
+              }
+              options.threads = static_cast<unsigned>(count.get_ui());
+            });
+}
+
+}  // namespace modlane::cli

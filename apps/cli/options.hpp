@@ -1,0 +1,27 @@
+// What the commands' options have in common.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "commands.hpp"
+
+namespace CLI {  // NOLINT(readability-identifier-naming)
+class App;
+}
+
+namespace modlane::cli {
+
+/// Adds an option with one value, whose errors name it.
+void add_value(CLI::App& app, const std::string& names, const std::string& type,
+               const std::string& help, const std::function<void(const std::string&)>& use);
+
+/// --backend and --threads.
+void add_engine_options(CLI::App& app, Options& options);
+
+// Each adds subcommands that set `action` once they are parsed.
+void add_factor_commands(CLI::App& parent, Action& action);
+void add_ecm_command(CLI::App& parent, Action& action);
+void add_curve_commands(CLI::App& parent, Action& action);
+
+}  // namespace modlane::cli
