@@ -1,28 +1,4 @@
-target_sources(
-  modlane
-  PRIVATE batch.cpp
-          engine.cpp
-          algorithms/invert.cpp
-          algorithms/pow.cpp
-          modulus/analysis.cpp
-          modulus/modulus.cpp
-          modulus/names.cpp
-          program/allocate.cpp
-          program/bounds.cpp
-          program/compiler.cpp
-          program/dead_steps.cpp
-          program/formula.cpp
-          program/listing.cpp
-          program/recorder.cpp
-          program/represent.cpp
-          program/secrets.cpp
-          program/spill.cpp
-          program/values.cpp
-          schedule/call.cpp
-          schedule/column.cpp
-          schedule/domain.cpp
-          schedule/job.cpp
-          schedule/offload.cpp
-          schedule/results.cpp
-          schedule/worker.cpp)
-add_subdirectory(text)
+# curves/ is a library of its own.
+file(GLOB sources CONFIGURE_DEPENDS
+     *.cpp algorithms/*.cpp modulus/*.cpp program/*.cpp schedule/*.cpp text/*.cpp)
+target_sources(modlane PRIVATE ${sources})

@@ -1,8 +1,0 @@
-target_sources(modlane PRIVATE
-  expression.cpp
-  printable.cpp
-  read_integer.cpp
-  refusal.cpp
-  syntax.cpp
-  text_formula.cpp
-  write_integer.cpp)
