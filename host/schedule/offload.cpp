@@ -76,14 +76,6 @@ double estimate_products(const Program& program, std::span<const Column> operand
   return products;
 }
 
-const kernels::Backend& fastest_on_cpu() {
-  const kernels::Backend* fastest = kernels::all_backends().front();
-  for (const kernels::Backend* each : kernels::all_backends()) {
-    if (!each->offloads() && each->why_unusable().empty()) fastest = each;
-  }
-  return *fastest;
-}
-
 const kernels::Backend& best_backend(const Engine& engine, const Workload& work) {
   if (const kernels::Backend* forced = Access::forced_backend(engine)) return *forced;
   const auto bits = static_cast<double>(work.modulus_bits);

@@ -5,6 +5,7 @@
 
 #include "host/program/program.hpp"
 #include "host/schedule/column.hpp"
+#include "host/schedule/cpu_choice.hpp"
 #include "kernels/backend.hpp"
 #include "modlane/engine.hpp"
 
@@ -18,8 +19,6 @@ struct Workload {
 
 // A rough count, from the program's loops and the lengths of its operands.
 double estimate_products(const Program& program, std::span<const Column> operands);
-
-const kernels::Backend& fastest_on_cpu();
 
 // The engine's forced back end, if it has one. A device is not even started until it would pay.
 const kernels::Backend& best_backend(const Engine& engine, const Workload& work);
