@@ -48,6 +48,11 @@ std::string name_character(std::string_view text) {
   return (ascii ? "character '" : "non-ASCII byte '") + printable(text.substr(0, 1)) + "'";
 }
 
+std::string why_not_name(std::string_view name) {
+  return std::ranges::all_of(name, is_hex_digit) ? "not a decimal number: hex without 0x?"
+                                                 : "unknown name '" + printable(name, 16) + "'";
+}
+
 std::string why_not_digits(std::string_view digits, bool hex) {
   if (digits.empty()) return hex ? "no digits after 0x" : "no digits";
   const auto* const bad = std::ranges::find_if_not(digits, hex ? is_hex_digit : is_digit);

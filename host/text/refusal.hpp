@@ -12,4 +12,7 @@ std::string name_character(std::string_view text);
 /// Why what follows a literal's sign, and its 0x if `hex`, is not a run of digits.
 std::string why_not_digits(std::string_view digits, bool hex);
 
+/// Why a name that means nothing cannot stand for a number.
+std::string why_not_name(std::string_view name);
+
 }  // namespace modlane::host::text

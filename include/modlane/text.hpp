@@ -34,6 +34,13 @@ char* write_hex(std::span<const Limb> value, char* out);
 /// Throws Error with the cause.
 Integer parse_expression(std::string_view text);
 
+/// The expressions on one line of GMP-ECM's input, which ';' separates, without white space, quotes
+/// and comments.
+std::vector<std::string> split_ecm_line(std::string_view line);
+/// The value of one of them, by GMP-ECM's rules: 2^3^2 is 64, -2^2 is 4, and 3.5 is 15. Throws
+/// Error with the cause, also for the few forms that GMP-ECM gets wrong, such as 2^3! and 2^-1.
+Integer parse_ecm_expression(std::string_view text);
+
 /// At most `limit` bytes of a user's text as one line of ASCII, fit for a message.
 std::string printable(std::string_view text, std::size_t limit = 40);
 
