@@ -12,6 +12,7 @@
 #include <system_error>
 #include <utility>
 
+#include "interrupt.hpp"
 #include "modlane/status.hpp"
 #include "modlane/text.hpp"
 
@@ -56,6 +57,7 @@ bool LineReader::read(BlockLimits limits, Block& block) {
   const Clock::time_point deadline = Clock::now() + longest_wait;
   split(limits, block);
   while (!block.full && !ended_ && (block.lines.empty() || ready(deadline))) {
+    if (!wait()) break;
     fill();
     split(limits, block);
   }
@@ -99,6 +101,18 @@ bool LineReader::ready(Clock::time_point deadline) const {
   return ::poll(&input, 1, Clock::now() < deadline ? pause_ms : 0) > 0;
 }
 
+// Waiting here also serves a descriptor that was left non-blocking. The time-out is for a signal
+// that another thread takes.
+bool LineReader::wait() const {
+  pollfd input{.fd = descriptor_, .events = POLLIN, .revents = 0};
+  while (!interrupted()) {
+    const int ready = ::poll(&input, 1, 200);
+    if (ready > 0) return true;
+    if (ready < 0 && errno != EINTR) fail();
+  }
+  return false;
+}
+
 void LineReader::fill() {
   // What is left is the start of one line, of at most max_line_bytes.
   if (begin_ != 0) std::memmove(buffer_.data(), buffer_.data() + begin_, end_ - begin_);
@@ -107,9 +121,6 @@ void LineReader::fill() {
   begin_ = 0;
   next_lf_ = next_cr_ = end_;
 
-  // Waiting here also serves a descriptor that was left non-blocking.
-  pollfd input{.fd = descriptor_, .events = POLLIN, .revents = 0};
-  ::poll(&input, 1, -1);
   const ssize_t count = ::read(descriptor_, &buffer_[end_], read_bytes);
   if (count < 0) fail();
   ended_ = count == 0;

@@ -44,7 +44,7 @@ class LineReader {
   LineReader& operator=(const LineReader&) = delete;
   ~LineReader();
 
-  /// Gives at least one line, or false at the end of the input.
+  /// Gives at least one line, or false at the end of the input or once interrupted().
   bool read(BlockLimits limits, Block& block);
 
  private:
@@ -53,6 +53,7 @@ class LineReader {
   void split(BlockLimits limits, Block& block);
   [[nodiscard]] std::size_t find(char c, std::size_t from) const;
   [[nodiscard]] bool ready(Clock::time_point deadline) const;
+  [[nodiscard]] bool wait() const;
   void fill();
   [[noreturn]] void fail() const;
 

@@ -1,6 +1,7 @@
 #include "progress.hpp"
 
 #include <fmt/format.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <cmath>
@@ -11,25 +12,46 @@ namespace modlane::cli {
 
 using namespace std::chrono_literals;
 
+std::string spell_duration(double seconds) {
+  const double days = seconds / 86400;
+  if (days >= 730) return fmt::format("{:.3g} years", days / 365.25);
+  if (days >= 4) return fmt::format("{:.0f} days", days);
+  const long whole = seconds > 0 ? std::lround(seconds) : 0;
+  return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
+}
+
 Progress::Progress() : wanted_(::isatty(STDERR_FILENO) != 0) {}
 
 void Progress::add(std::uint64_t items, Clock::duration work, std::optional<double> share_done) {
   items_ += items;
   work_ += work;
-  const Clock::time_point now = Clock::now();
-  if (!wanted_ || work_ < 1s || (visible_ && now - drawn_ < 200ms)) return;
+  if (work_ < 1s || !due()) return;
 
-  const double seconds = std::chrono::duration<double>(now - start_).count();
+  const double seconds = std::chrono::duration<double>(Clock::now() - start_).count();
   std::string text =
       fmt::format("{} items, {:.0f} a second", items_, static_cast<double>(items_) / seconds);
   if (share_done && *share_done > 0) {
-    const long left = std::lround(seconds * (1 - *share_done) / *share_done);
-    text += fmt::format(", {:.0f}%, about {}:{:02}:{:02} left", 100 * *share_done, left / 3600,
-                        left / 60 % 60, left % 60);
+    text += fmt::format(", {:.0f}%, about {} left", 100 * *share_done,
+                        spell_duration(seconds * (1 - *share_done) / *share_done));
   }
-  write_err("\r" + text + "\x1b[K");
+  show(text);
+}
+
+bool Progress::due() const {
+  const Clock::time_point now = Clock::now();
+  return wanted_ && now - start_ >= 1s && (!visible_ || now - drawn_ >= 200ms);
+}
+
+void Progress::show(std::string_view text) {
+  if (!wanted_) return;
+  // A line that wrapped could not be erased.
+  winsize size{};
+  if (::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 1) {
+    text = text.substr(0, size.ws_col - 1);
+  }
+  write_err(fmt::format("\r{}\x1b[K", text));
   visible_ = true;
-  drawn_ = now;
+  drawn_ = Clock::now();
 }
 
 void Progress::erase() {

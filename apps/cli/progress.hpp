@@ -3,8 +3,13 @@
 #include <chrono>
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <string_view>
 
 namespace modlane::cli {
+
+/// "0:01:05", or days or years for longer times.
+std::string spell_duration(double seconds);
 
 /// A status line on standard error, if that is a terminal and the work has taken over a second.
 class Progress {
@@ -19,6 +24,11 @@ class Progress {
   [[nodiscard]] bool wanted() const { return wanted_; }
   /// `work` leaves out the wait for input, so that typing is not taken for long work.
   void add(std::uint64_t items, Clock::duration work, std::optional<double> share_done);
+  /// For a command that words its own line: whether it is time to show() one, which is at most five
+  /// times a second.
+  [[nodiscard]] bool due() const;
+  /// Cuts the text, one line of ASCII, to the terminal's width.
+  void show(std::string_view text);
   /// Call it before anything else is written to the terminal.
   void erase();
 

@@ -1,0 +1,136 @@
+#include "checkpoint.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <openssl/sha.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <fstream>
+#include <iterator>
+#include <system_error>
+#include <utility>
+
+#include "modlane/status.hpp"
+#include "modlane/text.hpp"
+
+namespace modlane::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+
+constexpr std::string_view magic = "modlane checkpoint ";
+constexpr std::string_view version_line = "1\n";
+
+std::string sum_line(std::string_view state) { return "sum " + digest(state) + "\n"; }
+
+[[noreturn]] void fail(int cause, const char* verb, const std::string& name) {
+  throw std::system_error(cause, std::generic_category(),
+                          fmt::format("cannot {} the checkpoint {}", verb, name));
+}
+
+/// Writes, syncs and closes. Returns errno, or 0.
+int write_durably(int descriptor, std::string_view text) {
+  ssize_t count = 0;
+  while (!text.empty() && (count = ::write(descriptor, text.data(), text.size())) >= 0) {
+    text.remove_prefix(count);
+  }
+  const int cause = count < 0 || ::fsync(descriptor) != 0 ? errno : 0;
+  return ::close(descriptor) != 0 && cause == 0 ? errno : cause;
+}
+
+}  // namespace
+
+std::string digest(std::string_view text) {
+  std::array<unsigned char, SHA256_DIGEST_LENGTH> hash{};
+  if (SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(), hash.data()) ==
+      nullptr) {
+    throw Error("OpenSSL has no SHA-256");
+  }
+  return fmt::format("{:02x}", fmt::join(hash, ""));
+}
+
+Checkpoint::Checkpoint(const std::string& path, std::string_view job)
+    : name_(fmt::format("'{}'", printable(path, 200))),
+      job_line_("job " + digest(job) + "\n"),
+      next_(Clock::now() + 1s) {
+  if (path.empty()) throw Error("the checkpoint's name is empty");
+  // A symbolic link stays, and its target is replaced.
+  std::error_code error;
+  path_ = fs::weakly_canonical(fs::absolute(path), error);
+  if (error) fail(error.value(), "read", name_);
+  if (const std::optional<std::string> rest = read(true)) {
+    found_ = rest->substr(rest->find('\n') + 1);
+    if (!rest->starts_with(sum_line(*found_))) {
+      throw Error(fmt::format("the checkpoint {} is damaged; remove it to start afresh", name_));
+    }
+  }
+  if (::access(path_.parent_path().c_str(), W_OK) != 0) fail(errno, "write", name_);
+}
+
+std::optional<std::string> Checkpoint::read(bool whole) const {
+  std::error_code error;
+  const fs::file_status status = fs::status(path_, error);
+  if (status.type() == fs::file_type::not_found) return std::nullopt;
+  if (error) fail(error.value(), "read", name_);
+  if (!fs::is_regular_file(status)) throw Error(name_ + " is not a regular file");
+  std::ifstream file(path_, std::ios::binary);
+  if (!file) fail(errno, "read", name_);
+  if (file.peek() == EOF && !file.bad()) return std::nullopt;
+
+  const auto expect = [&](std::string_view wanted, std::string_view complaint) {
+    std::string text(wanted.size(), '\0');
+    file.read(text.data(), std::ssize(text));
+    if (text != wanted) throw Error(fmt::format("{} {}; name another file", name_, complaint));
+  };
+  expect(magic, "is not a checkpoint");
+  expect(version_line, "is a checkpoint of another version of modlane");
+  expect(job_line_, "is a checkpoint of another job");
+  return whole ? std::string(std::istreambuf_iterator<char>(file), {}) : "";
+}
+
+void Checkpoint::replace(std::string_view text) const {
+  std::string temporary = path_.string() + ".XXXXXX";
+  const int descriptor = ::mkostemp(temporary.data(), O_CLOEXEC);
+  if (descriptor < 0) fail(errno, "write", name_);
+  int cause = write_durably(descriptor, text);
+  if (cause == 0 && ::rename(temporary.c_str(), path_.c_str()) != 0) cause = errno;
+  if (cause != 0) {
+    ::unlink(temporary.c_str());
+    fail(cause, "write", name_);
+  }
+  // Some file systems cannot sync a folder. A power cut then leaves the checkpoint before this one.
+  const int folder = ::open(path_.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (folder >= 0) write_durably(folder, {});
+}
+
+void Checkpoint::save(std::string_view state) {
+  const Clock::time_point start = Clock::now();
+  next_ = start + 1s;
+  // Another file may have taken the name since the start.
+  static_cast<void>(read(false));
+  replace(fmt::format("{}{}{}{}{}", magic, version_line, job_line_, sum_line(state), state));
+  next_ = std::max(next_, start + 50 * (Clock::now() - start));
+  failing_ = false;
+}
+
+std::string Checkpoint::try_save(std::string_view state) {
+  try {
+    save(state);
+  } catch (const std::runtime_error& error) {
+    if (!std::exchange(failing_, true)) {
+      return fmt::format("modlane: {}; the work goes on\n", error.what());
+    }
+  }
+  return {};
+}
+
+void Checkpoint::remove() const {
+  if (read(false) && ::unlink(path_.c_str()) != 0) fail(errno, "remove", name_);
+}
+
+}  // namespace modlane::cli

@@ -1,0 +1,57 @@
+// The state of a long run, in a file that is whole at every moment.
+//
+//   modlane checkpoint 1
+//   job SHA-256 of the job's description, in hex
+//   sum SHA-256 of the state, in hex
+//   the state, to the end of the file
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace modlane::cli {
+
+/// SHA-256 in hex.
+std::string digest(std::string_view text);
+
+class Checkpoint {
+ public:
+  /// `job` spells out all that the state depends on: the command, the version of its state, and
+  /// the options that matter. Throws if the file holds anything but a whole checkpoint of this job,
+  /// or if its folder cannot be written. An empty file counts as none.
+  Checkpoint(const std::string& path, std::string_view job);
+
+  /// The state that the file held at the start, if there was one.
+  [[nodiscard]] const std::optional<std::string>& found() const { return found_; }
+  /// The path in quotes, for messages.
+  [[nodiscard]] const std::string& name() const { return name_; }
+
+  /// Replaces the file, and returns once it is on the disk. If it throws, the file is as it was.
+  void save(std::string_view state);
+  /// For saves along the way, as a full disk is no reason to drop the work in memory. Returns a
+  /// line for standard error if this save failed and the one before did not; else nothing.
+  [[nodiscard]] std::string try_save(std::string_view state);
+  /// Whether it is time to save: at most once a second, and for at most a fiftieth of the time.
+  [[nodiscard]] bool due() const { return Clock::now() >= next_; }
+  /// For a job that is finished.
+  void remove() const;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  /// All that follows the job line, or its start. Throws unless the file is this job's.
+  [[nodiscard]] std::optional<std::string> read(bool whole) const;
+  void replace(std::string_view text) const;
+
+  std::filesystem::path path_;
+  std::string name_;
+  std::string job_line_;
+  std::optional<std::string> found_;
+  Clock::time_point next_;
+  bool failing_ = false;
+};
+
+}  // namespace modlane::cli

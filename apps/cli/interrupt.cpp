@@ -1,0 +1,52 @@
+#include "interrupt.hpp"
+
+#include <atomic>
+#include <chrono>
+#include <csignal>
+#include <cstdlib>
+
+namespace modlane::cli {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+std::atomic<int> caught = 0;
+std::atomic<Clock::time_point> caught_at;
+static_assert(decltype(caught_at)::is_always_lock_free);
+
+void die_of(int signal) {
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+// timeout(1) signals a process and then its group, so a quick repeat is not impatience.
+void on_signal(int signal) {
+  if (caught == 0) {
+    caught_at = Clock::now();
+    caught = signal;
+  } else if (Clock::now() - caught_at.load() > std::chrono::seconds(1)) {
+    die_of(signal);
+  }
+}
+
+}  // namespace
+
+void catch_interrupts() {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction action{};
+    ::sigaction(signal, nullptr, &action);
+    if (action.sa_handler == SIG_IGN) continue;
+    action.sa_handler = on_signal;
+    action.sa_flags = SA_RESTART;
+    ::sigaction(signal, &action, nullptr);
+  }
+}
+
+bool interrupted() { return caught != 0; }
+
+void exit_interrupted() {
+  die_of(caught);
+  std::_Exit(128 + caught);
+}
+
+}  // namespace modlane::cli
