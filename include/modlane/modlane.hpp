@@ -7,6 +7,7 @@
 #include "modlane/integer.hpp"
 #include "modlane/modulus.hpp"
 #include "modlane/operand.hpp"
+#include "modlane/prime.hpp"
 #include "modlane/results.hpp"
 #include "modlane/status.hpp"
 #include "modlane/text.hpp"

@@ -1,0 +1,170 @@
+// Both strong tests write n - 1 or n + 1 as (2 half + 1) 2^twos, walk the bits of `half`, and then
+// square until each lane has used up its own `twos`.
+#include "host/algorithms/primality.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <string>
+
+#include "host/schedule/parallel.hpp"
+#include "modlane/prime.hpp"
+
+namespace modlane {
+namespace host {
+namespace {
+
+constexpr std::size_t numbers_per_task = 512;
+
+// Whether x is `wanted` in one of the lane's first `count` rounds of x = next(x).
+template <class Next>
+Mask reaches(Mask passed, Residue x, const Residue& wanted, const Word& count, const Next& next) {
+  repeat_until_vartime(max_modulus_bits, [&](const Index& round) {
+    passed = passed | ((Word(round) < count) & (x == wanted));
+    x = next(x);
+    return passed | !(Word(round + 1) < count);
+  });
+  return passed;
+}
+
+// Doubling before the square, and not after it, spares the loop's head a correction.
+Mask base_two_test(const Scalar& half, const Scalar& twos) {
+  Residue x = 1;
+  const Index top = half.length() - 1;
+  repeat(half.length(),
+         [&](const Index& round) { x = sqr(select(half.bit(top - round), x + x, x)); });
+  x += x;
+  const Residue one = 1;
+  return reaches(x == one, x, -one, twos.window(0, 32), [](const Residue& y) { return sqr(y); });
+}
+
+// With P = 1, W(k) = V(2k) / Q^k is the Lucas sequence of (a, 1), where a = 1/Q - 2: two products a
+// bit. For d = 2h + 1, W(h + 1) - W(h) and W(h + 1) + W(h) are units times U(d) and V(d), and
+// W(d 2^r) is a unit times V(d 2^(r + 1)).
+Mask lucas_test(const Scalar& half, const Scalar& twos, const Residue& a) {
+  const Residue two = Residue(1) + 1;
+  // The two of W(k) and W(k + 1) whose index is even, and odd.
+  Residue even = two;
+  Residue odd = a;
+  const Index top = half.length() - 1;
+  repeat(half.length(), [&](const Index& round) {
+    const Index at = top - round;
+    const Residue halfway = select(half.bit(at) ^ half.bit(at + 1), odd, even);
+    odd = odd * even - a;
+    even = sqr(halfway) - two;
+  });
+  return reaches((odd == even) | (odd + even == 0), odd * even - a, 0, twos.window(0, 32) - 1,
+                 [&](const Residue& w) { return sqr(w) - two; });
+}
+
+struct Exponents {
+  std::vector<Integer> halves;
+  std::vector<Limb> twos;
+
+  void add(Integer even) {
+    twos.push_back(mpz_scan1(even.get_mpz_t(), 0));
+    even >>= twos.back() + 1;
+    halves.push_back(std::move(even));
+  }
+};
+
+// 1/Q - 2 for the first D of 5, -7, 9, ... with (D/n) = -1, where Q = (1 - D) / 4. None if the
+// search shows that n is composite.
+std::optional<Integer> selfridge(const Integer& n) {
+  if (mpz_perfect_square_p(n.get_mpz_t()) != 0) return {};
+  for (long d = 5;; d = d > 0 ? -d - 2 : -d + 2) {
+    const int symbol = mpz_si_kronecker(d, n.get_mpz_t());
+    if (symbol == 0 && n > std::abs(d)) return {};
+    if (symbol != -1) continue;
+    Integer q = (1 - d) / 4;
+    if (mpz_invert(q.get_mpz_t(), q.get_mpz_t(), n.get_mpz_t()) == 0) return {};
+    return q < 2 ? Integer(q + n - 2) : Integer(q - 2);
+  }
+}
+
+bool is_set(const Results& masks, std::size_t item) {
+  if (masks.status(item) != Status::ok) throw Error(std::string(describe(masks.status(item))));
+  return masks.limbs(item)[0] != 0;
+}
+
+enum class Verdict : std::uint8_t { composite, prime, open };
+
+// A division grows with the bits and a strong test with their cube; a prime p saves 1/p of a test.
+Verdict by_trial(const Integer& n) {
+  if (n < 2) return Verdict::composite;
+  const std::size_t bits = mpz_sizeinbase(n.get_mpz_t(), 2);
+  if (bits > max_modulus_bits) throw Error("too large: more than 8,192 bits");
+  const std::size_t bound = std::clamp<std::size_t>(bits * bits / 128, 256, max_trial_bound);
+  if (const std::uint32_t p = least_factor(n, 2, bound); p != 0) {
+    return n == p ? Verdict::prime : Verdict::composite;
+  }
+  return n < bound * bound ? Verdict::prime : Verdict::open;
+}
+
+}  // namespace
+
+std::vector<bool> strong_base_two(const Engine& engine, std::span<const Integer> numbers) {
+  static const Formula formula(&base_two_test);
+  Exponents exponents;
+  for (const Integer& n : numbers) exponents.add(n - 1);
+  const Results masks =
+      engine.run(formula, {exponents.halves, LimbArray{exponents.twos, 1}}, numbers);
+  std::vector<bool> passed(numbers.size());
+  for (std::size_t i = 0; i < passed.size(); ++i) passed[i] = is_set(masks, i);
+  return passed;
+}
+
+std::vector<bool> strong_lucas(const Engine& engine, std::span<const Integer> numbers) {
+  static const Formula formula(&lucas_test);
+  std::vector<bool> passed(numbers.size());
+  Exponents exponents;
+  std::vector<Integer> parameters;
+  for (std::size_t i = 0; i < passed.size(); ++i) {
+    std::optional<Integer> a = selfridge(numbers[i]);
+    passed[i] = a.has_value();
+    parameters.push_back(std::move(a).value_or(0));
+    exponents.add(numbers[i] + 1);
+  }
+  const Results masks =
+      engine.run(formula, {exponents.halves, LimbArray{exponents.twos, 1}, parameters}, numbers);
+  for (std::size_t i = 0; i < passed.size(); ++i) passed[i] = is_set(masks, i) && passed[i];
+  return passed;
+}
+
+}  // namespace host
+
+std::vector<bool> is_prime(const Engine& engine, std::span<const Integer> numbers) {
+  using namespace host;
+  std::vector<Verdict> verdicts(numbers.size());
+  const std::size_t tasks = (numbers.size() + numbers_per_task - 1) / numbers_per_task;
+  share_tasks(tasks, engine.threads(), [&](TaskQueue& queue) {
+    while (const auto task = queue.take()) {
+      const std::size_t end = std::min(numbers.size(), (*task + 1) * numbers_per_task);
+      for (std::size_t i = *task * numbers_per_task; i < end; ++i) {
+        verdicts[i] = by_trial(numbers[i]);
+      }
+    }
+  });
+
+  std::vector<Integer> open;
+  for (const auto test : {strong_base_two, strong_lucas}) {
+    open.clear();
+    for (std::size_t i = 0; i < numbers.size(); ++i) {
+      if (verdicts[i] == Verdict::open) open.push_back(numbers[i]);
+    }
+    if (open.empty()) break;
+    const std::vector<bool> passed = test(engine, open);
+    auto next = passed.begin();
+    for (Verdict& verdict : verdicts) {
+      if (verdict == Verdict::open && !*next++) verdict = Verdict::composite;
+    }
+  }
+  std::vector<bool> primes(numbers.size());
+  for (std::size_t i = 0; i < primes.size(); ++i) primes[i] = verdicts[i] != Verdict::composite;
+  return primes;
+}
+
+bool is_prime(const Integer& number) {
+  return is_prime(Engine({.threads = 1}), std::span(&number, 1)).front();
+}
+
+}  // namespace modlane

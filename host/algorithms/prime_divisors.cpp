@@ -1,0 +1,87 @@
+// Trial division without dividing: one pass over n serves as many primes as fit a limb together.
+#include <algorithm>
+#include <vector>
+
+#include "modlane/prime.hpp"
+
+namespace modlane {
+namespace {
+
+using Wide = unsigned __int128;
+
+// Modulo 2^64. Newton's iteration takes it from 3 bits to 96.
+Limb inverse_of(Limb odd) {
+  Limb inverse = odd;
+  for (int i = 0; i < 5; ++i) inverse *= 2 - odd * inverse;
+  return inverse;
+}
+
+struct Divisor {
+  Limb inverse;
+  Limb most;  // x / prime is x * inverse modulo 2^64, which is at most this only if it is exact.
+  std::uint32_t prime;
+};
+
+// Consecutive primes.
+struct Run {
+  Limb product;
+  Limb inverse;
+  std::uint32_t begin;
+  std::uint32_t end;
+};
+
+struct OddPrimes {
+  std::vector<Divisor> divisors;
+  std::vector<Run> runs;
+
+  OddPrimes() {
+    std::vector<bool> composite(max_trial_bound);
+    for (std::uint32_t p = 3; p < max_trial_bound; p += 2) {
+      if (composite[p]) continue;
+      for (std::uint32_t k = p * p; k < max_trial_bound; k += 2 * p) composite[k] = true;
+      const Divisor divisor{inverse_of(p), ~Limb{0} / p, p};
+      const auto at = static_cast<std::uint32_t>(divisors.size());
+      divisors.push_back(divisor);
+      if (runs.empty() || runs.back().product > divisor.most) runs.push_back({1, 1, at, at});
+      runs.back().product *= p;
+      runs.back().inverse *= divisor.inverse;
+      ++runs.back().end;
+    }
+  }
+};
+
+// Hensel's remainder: n = -carry 2^(64 size) modulo the product, so they have the same primes.
+Limb remainder(std::span<const Limb> n, const Run& run) {
+  Limb carry = 0;
+  for (const Limb limb : n) {
+    const Limb quotient = (limb - carry) * run.inverse;
+    carry = static_cast<Limb>(Wide{quotient} * run.product >> 64) + (limb < carry ? 1 : 0);
+  }
+  return carry;
+}
+
+}  // namespace
+
+std::uint32_t least_factor(const Integer& n, std::uint32_t from, std::uint32_t to) {
+  if (to > max_trial_bound) throw Error("trial division ends at 65,536");
+  if (from <= 2 && to > 2 && mpz_even_p(n.get_mpz_t())) return 2;
+  static const OddPrimes table;
+  const Divisor* const divisors = table.divisors.data();
+  const std::span limbs(mpz_limbs_read(n.get_mpz_t()), mpz_size(n.get_mpz_t()));
+  auto run = from <= 3 ? table.runs.begin()
+                       : std::ranges::partition_point(table.runs, [&](const Run& each) {
+                           return divisors[each.end - 1].prime < from;
+                         });
+  for (; run != table.runs.end() && divisors[run->begin].prime < to; ++run) {
+    const Limb rest = remainder(limbs, *run);
+    for (std::uint32_t i = run->begin; i != run->end; ++i) {
+      const Divisor& each = divisors[i];
+      if (rest * each.inverse <= each.most && each.prime >= from && each.prime < to) {
+        return each.prime;
+      }
+    }
+  }
+  return 0;
+}
+
+}  // namespace modlane
