@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "commands.hpp"
-#include "stream.hpp"
+#include "job.hpp"
 
 namespace modlane::cli {
 namespace {

@@ -50,13 +50,13 @@ LineReader::~LineReader() {
   if (owned_) ::close(descriptor_);
 }
 
-bool LineReader::read(BlockLimits limits, Block& block) {
+bool LineReader::take(BlockLimits limits, Block& block, bool patient) {
   block.text.clear();
   block.lines.clear();
   block.full = false;
   const Clock::time_point deadline = Clock::now() + longest_wait;
   split(limits, block);
-  while (!block.full && !ended_ && (block.lines.empty() || ready(deadline))) {
+  while (!block.full && !ended_ && (block.lines.empty() ? patient || ready({}) : ready(deadline))) {
     if (!wait()) break;
     fill();
     split(limits, block);

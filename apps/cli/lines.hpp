@@ -45,11 +45,16 @@ class LineReader {
   ~LineReader();
 
   /// Gives at least one line, or false at the end of the input or once interrupted().
-  bool read(BlockLimits limits, Block& block);
+  bool read(BlockLimits limits, Block& block) { return take(limits, block, true); }
+  /// The same, but it is also false if no whole line has come yet.
+  bool read_ready(BlockLimits limits, Block& block) { return take(limits, block, false); }
+  /// Whether every line has been given.
+  [[nodiscard]] bool ended() const { return ended_ && begin_ == end_; }
 
  private:
   using Clock = std::chrono::steady_clock;
 
+  bool take(BlockLimits limits, Block& block, bool patient);
   void split(BlockLimits limits, Block& block);
   [[nodiscard]] std::size_t find(char c, std::size_t from) const;
   [[nodiscard]] bool ready(Clock::time_point deadline) const;

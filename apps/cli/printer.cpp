@@ -2,27 +2,44 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "output.hpp"
 
 namespace modlane::cli {
 
-void Printer::format(const Evaluation& results, std::span<const std::string> failures,
-                     std::span<const Line> lines) {
+void Printer::clear() {
   used_ = 0;
   complaints_.clear();
+}
+
+void Printer::add(std::string_view text) {
+  *std::ranges::copy(text, room(text.size() + 1)).out = '\n';
+  used_ += text.size() + 1;
+}
+
+void Printer::add_failure(std::uint64_t line, std::string_view cause) {
+  add(fmt::format("error: {}", cause));
+  complain(line, cause);
+}
+
+void Printer::complain(std::uint64_t line, std::string_view cause) {
+  complaints_ += fmt::format("modlane: line {}: {}\n", line, cause);
+}
+
+void Printer::add_numbers(const Evaluation& results, std::span<const std::string> failures,
+                          std::span<const Line> lines, bool hex) {
   for (std::size_t i = 0; i < lines.size(); ++i) {
     const std::string_view failure = failures[i].empty() ? results.failure(i) : failures[i];
-    char* end = nullptr;
-    if (failure.empty()) {
-      const std::span<const Limb> limbs = results.limbs(i);
-      char* const start = room(max_text_size(limbs.size()) + 1);
-      end = hex_ ? write_hex(limbs, start) : write_decimal(limbs, start);
-    } else {
-      end = fmt::format_to(room(failure.size() + sizeof "error: "), "error: {}", failure);
-      complaints_ += fmt::format("modlane: line {}: {}\n", lines[i].number, failure);
+    if (!failure.empty()) {
+      add_failure(lines[i].number, failure);
+      continue;
     }
+    const std::span<const Limb> limbs = results.limbs(i);
+    char* const start = room(max_text_size(limbs.size()) + 1);
+    char* end = hex ? write_hex(limbs, start) : write_decimal(limbs, start);
     *end++ = '\n';
-    used_ = static_cast<std::size_t>(end - text_.data());
+    used_ += static_cast<std::size_t>(end - start);
   }
 }
 

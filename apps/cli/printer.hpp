@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "lines.hpp"
@@ -13,11 +15,16 @@ namespace modlane::cli {
 
 class Printer {
  public:
-  explicit Printer(bool hex) : hex_(hex) {}
-
+  void clear();
+  /// One item's line, without its end.
+  void add(std::string_view text);
+  void add_failure(std::uint64_t line, std::string_view cause);
+  /// For an item that has a line of its own making, but counts as failed.
+  void complain(std::uint64_t line, std::string_view cause);
   /// A failure to read an item takes the place of its result. `lines` gives the line numbers.
-  void format(const Evaluation& results, std::span<const std::string> failures,
-              std::span<const Line> lines);
+  void add_numbers(const Evaluation& results, std::span<const std::string> failures,
+                   std::span<const Line> lines, bool hex);
+
   [[nodiscard]] bool any_failed() const { return !complaints_.empty(); }
   /// Results go to standard output, and the failed items' line numbers to standard error.
   void write() const;
@@ -25,7 +32,6 @@ class Printer {
  private:
   char* room(std::size_t bytes);
 
-  bool hex_;
   std::vector<char> text_;
   std::size_t used_ = 0;
   std::string complaints_;

@@ -40,6 +40,26 @@ bool is_text(const Row& row, std::size_t columns) {
          (row.count() != columns || std::ranges::none_of(cells, is_number));
 }
 
+std::string_view without_comment(std::string_view line) { return line.substr(0, line.find('#')); }
+
+bool is_expression(std::string_view line) {
+  return without_comment(line).find_first_of("+-*/^(") != std::string_view::npos;
+}
+
+/// Spaces do not split an expression, so it is the whole line but for what stands round a cell.
+std::string read_expression(std::string_view line, Integer& value) {
+  line = without_comment(line);
+  if (line.starts_with("\xef\xbb\xbf")) line.remove_prefix(3);
+  line = line.substr(0, line.find_last_not_of(" \t,;\"'") + 1);
+  line.remove_prefix(line.find_first_not_of(" \t\"'"));
+  try {
+    value = parse_expression(line);
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return {};
+}
+
 /// Otherwise each place in a block would keep room for the widest number that it ever held.
 void release_excess(Integer& value) {
   const std::size_t size = mpz_size(value.get_mpz_t());
@@ -62,7 +82,8 @@ void Table::load(Block& block) {
   for (const Line& line : block.lines) {
     row_.split(block[line]);
     if (!line.too_long && (row_.blank() || is_header(line.number))) continue;
-    failures_[item] = line.too_long ? "the line is longer than 1 MiB" : read_item(item);
+    failures_[item] =
+        line.too_long ? "the line is longer than 1 MiB" : read_item(item, block[line]);
     for (std::vector<Integer>& column : columns_) {
       if (!failures_[item].empty()) column[item] = 1;
       release_excess(column[item]);
@@ -115,7 +136,7 @@ bool Table::take_header(std::uint64_t line) {
   return true;
 }
 
-std::string Table::read_item(std::size_t item) {
+std::string Table::read_item(std::size_t item, std::string_view line) {
   if (!row_.fault().empty()) return std::string(row_.fault());
 
   const std::vector<std::string_view>& cells = row_.cells();
@@ -130,6 +151,7 @@ std::string Table::read_item(std::size_t item) {
           "not a number: a title row? Only a first row of the names ({}) is a header",
           column_names());
     }
+    if (layout_.expressions && is_expression(line)) return read_expression(line, columns_[0][item]);
     return fmt::format("column {}: {}", i + 1, cause);
   }
   if (row_.count() != order_.size()) {

@@ -16,6 +16,7 @@ namespace modlane::cli {
 struct Layout {
   std::vector<std::string> columns;  ///< In the order that they have without a header.
   std::vector<std::string> options;  ///< Columns that an option has replaced: "m" for -m.
+  bool expressions = false;          ///< For one column, which may then hold an expression.
 };
 
 /// Holds one block of items at a time.
@@ -26,7 +27,6 @@ class Table {
   /// Takes the next lines, and drops those that are no items. Throws for a header that does not
   /// fit.
   void load(Block& block);
-  void clear() { resize(0); }
   /// From then on a copy of the table can take any later block.
   [[nodiscard]] bool past_header() const { return !header_possible_; }
 
@@ -39,7 +39,7 @@ class Table {
   void resize(std::size_t items);
   bool is_header(std::uint64_t line);
   bool take_header(std::uint64_t line);
-  std::string read_item(std::size_t item);
+  std::string read_item(std::size_t item, std::string_view line);
   /// A likely reason for a wrong number of cells.
   [[nodiscard]] std::string_view hint() const;
   [[nodiscard]] std::string column_names() const;

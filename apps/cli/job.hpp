@@ -1,0 +1,26 @@
+// Commands from columns of integers to residues.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "commands.hpp"
+#include "modlane/text.hpp"
+#include "table.hpp"
+
+namespace modlane::cli {
+
+using Columns = std::vector<std::span<const Integer>>;
+
+/// A command's arithmetic. The stream adds the modulus, as an option or as the last column.
+struct Job {
+  Layout layout;
+  std::function<Evaluation(const Engine&, const Columns&, const Operand& m)> compute;
+  std::size_t extra_bytes = 0;  ///< The most that `compute` holds per item, beside the result.
+};
+
+Exit stream(const Request& request, Job job);
+
+}  // namespace modlane::cli
