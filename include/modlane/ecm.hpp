@@ -1,0 +1,144 @@
+// The elliptic curve method of factoring, a curve per lane. Link modlane::factor.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "modlane/engine.hpp"
+#include "modlane/integer.hpp"
+
+namespace modlane::ecm {
+
+/// How a number sigma names a curve and a point on it.
+enum class Family : std::uint8_t {
+  /// The fastest and the likeliest to succeed. Any sigma >= 2; the set-up is on the lanes, and
+  /// takes about 20 products for each bit of sigma.
+  edwards,
+  param0,       ///< GMP-ECM's -param 0, Suyama's curves.
+  param1,       ///< GMP-ECM's -param 1.
+  param3,       ///< GMP-ECM's -param 3.
+  coefficient,  ///< sigma is A in b y^2 = x^3 + A x^2 + x, and the point must be given.
+};
+
+inline constexpr std::uint64_t max_b1 = 1'000'000'000'000;
+inline constexpr std::uint64_t max_b2 = 1'000'000'000'000'000;
+
+/// Stage 1 multiplies by lcm(1, ..., b1). Stage 2 tries each larger prime from b2_min to b2.
+struct Bounds {
+  std::uint64_t b1 = 0;
+  std::uint64_t b2 = 0;
+  std::uint64_t b2_min = 0;
+};
+
+/// The batches that a plan is tuned for. Others give the same factors, but for lucky extra ones.
+struct Workload {
+  std::size_t bits = 256;
+  std::size_t curves = 256;
+  std::size_t memory = std::size_t{512} << 20;  ///< Bytes of tables and of kept chains and pairs.
+};
+
+/// Curves that fill the engine's lanes and threads, for numbers of this length.
+std::size_t batch_size(const Engine& engine, std::size_t bits);
+
+/// The chains and prime pairs for one pair of bounds, each computed on first use and kept while
+/// memory allows. Copies are cheap and threads may share one.
+class Plan {
+ public:
+  /// Throws Error if a bound is past its limit or the memory cannot hold the smallest table.
+  Plan(const Engine& engine, Family family, Bounds bounds, Workload workload = {});
+
+  [[nodiscard]] const Bounds& bounds() const;
+
+  class Schedule;
+
+ private:
+  friend class Run;
+  std::shared_ptr<const Schedule> schedule_;
+};
+
+/// One entry per curve. Sizes may be mixed and numbers may repeat.
+struct Curves {
+  std::vector<Integer> n;  ///< Odd, and at least 3.
+  std::vector<Integer> sigma;
+  /// None, or the multiples of n to compute modulo: see fastest_multiple.
+  std::vector<Integer> multiple = {};
+  /// None, or the points that stage 1 reached at the bound b1_done. Not for Family::edwards.
+  std::vector<Integer> x = {};
+  std::uint64_t b1_done = 1;
+};
+
+/// A divisor above 1 of a curve's n, which may be composite or n itself. A curve has one in stage 2
+/// only if that differs from its find in stage 1, of which it is a multiple.
+struct Find {
+  std::size_t curve = 0;
+  unsigned stage = 0;
+  Integer factor;
+};
+
+/// A run between two steps, in plain numbers: any back end and any workload can carry on from it.
+struct Snapshot {
+  unsigned stage = 1;
+  std::uint64_t bound = 1;  ///< The stage is complete up to here,
+  std::uint64_t bits = 0;   ///< and this far into the multiplier that follows.
+  std::vector<std::vector<Integer>> residues;
+  std::vector<Find> finds;
+};
+
+/// Both stages on a batch of curves, in steps of a few tenths of a second at most.
+class Run {
+ public:
+  /// Throws Error if the curves are not as Curves describes them.
+  Run(const Plan& plan, Curves curves);
+  /// Carries on from a snapshot of the same curves and bounds.
+  Run(const Plan& plan, Curves curves, const Snapshot& snapshot);
+  Run(Run&& other) noexcept;
+  Run& operator=(Run&& other) noexcept;
+  ~Run();
+
+  /// Does some more work, and tells whether any is left.
+  bool step();
+  /// The stage of the next step: 1, 2, or 3 when the run is over.
+  [[nodiscard]] unsigned stage() const;
+  /// The share of the work that is done, from 0 to 1.
+  [[nodiscard]] double progress() const;
+  /// Those of the stages that are over, by stage and then by curve.
+  [[nodiscard]] const std::vector<Find>& finds() const;
+  /// After stage 1, each point's x on its Montgomery curve, as GMP-ECM saves it. It is right modulo
+  /// every divisor of n that is coprime to the curve's find in stage 1.
+  [[nodiscard]] std::vector<Integer> residues() const;
+  [[nodiscard]] Snapshot snapshot() const;
+
+  /// For curves that found n itself: a run that takes a gcd every few primes, keeps only each
+  /// curve's first find, and ends once all have one. Factors that fall together even so need
+  /// another curve.
+  static Run back_up(const Plan& plan, Curves curves);
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+/// For each curve of Family::edwards, the sigma of the same curve and point in Family::param0; or 0
+/// if there is none modulo n, and then stage 1 finds a factor.
+std::vector<Integer> suyama_sigmas(const Engine& engine, const Curves& curves);
+
+/// 2^k + 1 or 2^k - 1 if n divides it and the engine multiplies faster modulo that; otherwise n.
+Integer fastest_multiple(const Engine& engine, const Integer& n);
+
+// Estimates. A factor "of d digits" is a prime near 10^(d - 1/2), as in GMP-ECM's tables, so one of
+// b bits has about 0.301 b + 0.35.
+
+/// The chance that one curve finds a given factor. Its inverse is the expected number of curves.
+double success_chance(Family family, const Bounds& bounds, double digits);
+/// The time of one curve, in modular products.
+double cost(Family family, const Bounds& bounds);
+/// The bounds with the least expected time to find a factor.
+Bounds best_bounds(Family family, double digits);
+/// The b2 with the least expected time at this b1.
+std::uint64_t best_b2(Family family, std::uint64_t b1, double digits);
+/// The size of factor for which b1 is the best choice.
+double target_digits(Family family, std::uint64_t b1);
+
+}  // namespace modlane::ecm
