@@ -1,0 +1,56 @@
+#include "apps/factor/ecm/families.hpp"
+
+#include "apps/factor/ecm/edwards.hpp"
+
+namespace modlane::ecm {
+
+Integer quotient(const Integer& a, const Integer& b, const Integer& n) {
+  Integer good = n;
+  Integer bad = 1;
+  Integer inverse;
+  while (mpz_invert(inverse.get_mpz_t(), Integer(b * bad).get_mpz_t(), good.get_mpz_t()) == 0) {
+    const Integer common = gcd(b, good);
+    good /= common;
+    bad *= common;
+  }
+  Integer result = a * inverse * bad;
+  mpz_mod(result.get_mpz_t(), result.get_mpz_t(), n.get_mpz_t());
+  return result;
+}
+
+Start start_of(Family family, const Integer& sigma, const Integer& n) {
+  if (family == Family::param1) return {quotient(sigma * sigma, Integer(1) << 64, n), 2};
+  if (family == Family::param3) return {quotient(sigma, Integer(1) << 32, n), 2};
+  if (family == Family::coefficient) return {quotient(sigma + 2, 4, n), 0};
+  const Integer u = (sigma * sigma - 5) % n;
+  const Integer v = 4 * sigma % n;
+  const Integer u3 = u * u * u;
+  return {quotient((v - u) * (v - u) * (v - u) * (3 * u + v), 16 * u3 * v, n),
+          quotient(u3, v * v * v, n)};
+}
+
+std::vector<Integer> suyama_sigmas(const Engine& engine, const Curves& curves) {
+  return engine.run(edwards_to_suyama(), {curves.sigma}, curves.n).values();
+}
+
+Integer fastest_multiple(const Engine& engine, const Integer& n) {
+  // A special reduction about halves a product, which pays for some 40% more limbs.
+  const Method plain = engine.method(Modulus(n));
+  const std::size_t bits = mpz_sizeinbase(n.get_mpz_t(), 2);
+  Integer power = (Integer(1) << bits) % n;
+  const Integer minus_one = n - 1;
+  for (std::size_t k = bits; k < max_modulus_bits && k <= bits * 3 / 2; ++k) {
+    if (power == 1 || power == minus_one) {
+      Integer multiple = (Integer(1) << k) + (power == 1 ? -1 : 1);
+      const Method special = engine.method(Modulus(multiple));
+      const bool faster = special.reduction != plain.reduction &&
+                          0.6 * special.limbs * special.limbs < plain.limbs * plain.limbs;
+      return faster ? multiple : n;
+    }
+    power <<= 1;
+    if (power >= n) power -= n;
+  }
+  return n;
+}
+
+}  // namespace modlane::ecm

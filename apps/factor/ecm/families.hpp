@@ -1,0 +1,18 @@
+// GMP-ECM's curves, which are set up on the host.
+#pragma once
+
+#include "modlane/ecm.hpp"
+
+namespace modlane::ecm {
+
+// a / b modulo the largest divisor of n that is coprime to b, and 0 modulo the rest of n. A ladder
+// from x = 0 ends with z = 0, so a prime that prevents a division comes out as a factor.
+Integer quotient(const Integer& a, const Integer& b, const Integer& n);
+
+struct Start {
+  Integer a24, x;
+};
+// Not for Family::edwards. Family::coefficient gives no x.
+Start start_of(Family family, const Integer& sigma, const Integer& n);
+
+}  // namespace modlane::ecm
