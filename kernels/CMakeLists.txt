@@ -2,13 +2,16 @@
 set(sources simd/cpu_backend.cpp simd/portable.cpp)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   list(APPEND sources simd/avx2.cpp simd/avx512ifma.cpp)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64|ARM64)$")
+  set(arm ON)
+  list(APPEND sources simd/neon.cpp)
 endif()
 target_sources(modlane PRIVATE all_backends.cpp constants.cpp ${sources})
 if(MODLANE_HAS_CUDA)
   add_subdirectory(cuda)
-else()
-  target_sources(modlane PRIVATE cuda/absent.cpp)
 endif()
+set_source_files_properties(all_backends.cpp TARGET_DIRECTORY modlane PROPERTIES
+                            COMPILE_DEFINITIONS MODLANE_HAS_CUDA=$<BOOL:${MODLANE_HAS_CUDA}>)
 
 # One workspace is read as limbs, vectors and columns.
 set(MODLANE_KERNEL_OPTIONS -fno-strict-aliasing)
@@ -17,6 +20,9 @@ set(MODLANE_KERNEL_OPTIONS -fno-strict-aliasing)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   list(APPEND MODLANE_KERNEL_OPTIONS -fno-tree-ter -fno-tree-reassoc
        -fno-tree-loop-distribute-patterns)
+  if(arm) # There GCC also schedules before it allocates registers, and then spills.
+    list(APPEND MODLANE_KERNEL_OPTIONS -fno-schedule-insns)
+  endif()
 else()
   list(APPEND MODLANE_KERNEL_OPTIONS -fno-builtin)
 endif()

@@ -2,17 +2,43 @@
 
 #include "kernels/cuda/cuda_backend.hpp"
 #include "kernels/simd/cpu_backend.hpp"
+#include "kernels/simd/neon.hpp"
 
 namespace modlane::kernels {
+namespace {
+
+// Stands in for a back end that this build lacks, to say why. Each lambda makes a new instance.
+template <class Reason>
+const Backend& absent(std::string_view name, Reason /*reason*/) {
+  static const CpuBackend backend({.name = name,
+                                   .ranges = {},
+                                   .why_unusable = [] { return std::string_view(Reason{}()); },
+                                   .karatsuba_leaf = 0,
+                                   .fewest_items = 0});
+  return backend;
+}
+
+}  // namespace
 
 std::span<const Backend* const> all_backends() {
   static const std::array all{
       &portable_backend(),
 #if defined(__x86_64__)
-      &avx2_backend(),
-      &avx512ifma_backend(),
+      &avx2_backend(),     &avx512ifma_backend(),
+#else
+      &absent("avx2", [] { return "this build is not for x86-64"; }),
+      &absent("avx512ifma", [] { return "this build is not for x86-64"; }),
 #endif
+#if defined(__aarch64__)
+      &neon_backend(),
+#else
+      &absent("neon", [] { return "this build is not for 64-bit Arm"; }),
+#endif
+#if MODLANE_HAS_CUDA
       &cuda_backend(),
+#else
+      &absent("cuda", [] { return "this build was made without CUDA"; }),
+#endif
   };
   return all;
 }

@@ -2,7 +2,7 @@ find_package(Catch2 REQUIRED)
 find_package(Threads REQUIRED)
 
 # Every back end of any build, then the models. A test fails if one is missing here.
-set(backends portable avx2 avx512ifma cuda model32 model52 model64)
+set(backends portable avx2 avx512ifma neon cuda model32 model52 model64)
 
 # The cases are compiled once, and linked with the CUDA runtime or with its emulator.
 add_library(modlane_test_settings INTERFACE)
@@ -20,21 +20,25 @@ file(GLOB sources CONFIGURE_DEPENDS support/*.cpp algorithms/*.cpp kernels/*.cpp
 add_library(modlane_test_cases OBJECT ${sources})
 target_link_libraries(modlane_test_cases PUBLIC modlane_test_settings)
 set_source_files_properties(support/models.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fno-strict-aliasing")
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 add_executable(modlane_tests)
 target_link_libraries(modlane_tests PRIVATE modlane_test_cases)
 
 function(add_backend_tests name executable backend)
   add_test(NAME ${name} COMMAND ${executable} "[backend]~[slow]~[vectors]")
-  add_test(NAME ${name}_slow COMMAND ${executable} "[backend][slow]~[vectors]")
+  add_test(NAME ${name}_slow COMMAND ${executable} "[backend][slow]~[kernels]~[vectors]")
+  add_test(NAME ${name}_sizes COMMAND ${executable} "[backend][slow][kernels]")
   add_test(NAME ${name}_vectors COMMAND ${executable} "[backend][vectors]")
-  set_tests_properties(${name} ${name}_slow ${name}_vectors PROPERTIES
+  set_tests_properties(${name} ${name}_slow ${name}_sizes ${name}_vectors PROPERTIES
                        ENVIRONMENT MODLANE_TEST_BACKEND=${backend} SKIP_RETURN_CODE 77)
-  set_tests_properties(${name}_slow PROPERTIES LABELS slow)
+  set_tests_properties(${name}_slow ${name}_sizes PROPERTIES LABELS slow)
   set_tests_properties(${name}_vectors PROPERTIES LABELS vectors)
 endfunction()
 
 add_subdirectory(cuda)
-add_test(NAME host COMMAND modlane_tests "~[backend]")
+add_test(NAME host COMMAND modlane_tests "~[backend]~[slow]")
+add_test(NAME host_slow COMMAND modlane_tests "[slow]~[backend]")
+set_tests_properties(host_slow PROPERTIES LABELS slow)
 foreach(backend IN LISTS backends)
   add_backend_tests(${backend} modlane_tests ${backend})
 endforeach()

@@ -62,6 +62,18 @@ class Usage(CommandTest):
         self.assertEqual(report["modulus"], {"value": str(P256), "bits": 256, "form": "p256"})
         self.assertIn(b"barrett reduction", run("info -m 2^100").stdout)
 
+    def test_every_back_end_is_listed_and_runs_or_says_why_not(self):
+        listed = {each["name"]: each for each in json.loads(run("info --json").stdout)["backends"]}
+        self.assertEqual(list(listed), ["portable", "avx2", "avx512ifma", "neon", "cuda"])
+        self.assertFalse(listed["avx2"]["usable"] and listed["neon"]["usable"])
+        for name, each in listed.items():
+            with self.subTest(name):
+                if each["usable"]:
+                    self.check(f"mul -m 7 --backend {name}", "3 4", ["5"])
+                else:
+                    self.assertTrue(each["reason"])
+                    self.check_refused(f"mul -m 7 --backend {name}", each["reason"])
+
     def test_bench_agrees_with_gmp(self):
         done = run("bench --json --backend portable --threads 1")
         self.assertEqual(done.returncode, 0)

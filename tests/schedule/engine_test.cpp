@@ -1,5 +1,8 @@
 // Choosing a back end, and calls that are refused as a whole.
+#include "host/schedule/cpu_choice.hpp"
+#include "kernels/simd/cpu_backend.hpp"
 #include "tests/support/backend_test.hpp"
+#include "tests/support/models.hpp"
 
 namespace modlane::test {
 namespace {
@@ -15,8 +18,81 @@ TEST_CASE("a back end runs if it is usable, and is refused with the reason if no
       CHECK_REFUSED("unusable: " + each.reason, Engine({.backend = each.name}));
     }
   }
-  CHECK(Engine().method(Modulus("p256")).backend == fastest);
+  const std::string chosen = Engine().method(Modulus("p256")).backend;
+  CHECK((chosen == fastest || (fastest == "neon" && chosen == "portable")));
+  CHECK(Engine({.threads = 2}).method(Modulus("p256")).backend == chosen);
   CHECK_REFUSED("no back end called abacus", Engine({.backend = "abacus"}));
+}
+
+kernels::CpuBackend named(std::string_view name, bool usable = true) {
+  return kernels::CpuBackend({.name = name,
+                              .ranges = {},
+                              .why_unusable = usable ? +[] { return std::string_view(); }
+                                                     : +[] { return std::string_view("absent"); },
+                              .karatsuba_leaf = 0,
+                              .fewest_items = 0});
+}
+
+using Backends = std::vector<const kernels::Backend*>;
+
+TEST_CASE("NEON is chosen only at sizes where its best trial is faster", "[schedule]") {
+  const auto portable = named("portable");
+  const auto neon = named("neon");
+  const unsigned crossover = GENERATE(0, 300, 600, 9000);
+  std::set<std::pair<const kernels::Backend*, unsigned>> warm;
+  const auto trial = [&](const kernels::Backend& backend, unsigned bits) {
+    const bool winner = (&backend == &neon) == (bits < crossover);
+    const bool cold = warm.emplace(&backend, bits).second;
+    return winner && !cold ? 0.9 : 1.0 + static_cast<int>(winner);
+  };
+  host::CpuChoice choice(Backends{&portable, &neon}, trial);
+  for (const unsigned bits : {1, 256, 512, 1024, 8192}) {
+    CHECK(choice.fastest(bits).name() == (bits < crossover ? "neon" : "portable"));
+  }
+}
+
+TEST_CASE("a size is timed when it is first needed, and never again", "[schedule]") {
+  const auto portable = named("portable");
+  const auto neon = named("neon");
+  int trials = 0;
+  const kernels::Backend* faster = &neon;
+  const auto trial = [&](const kernels::Backend& backend, unsigned) {
+    ++trials;
+    return &backend == faster ? 1.0 : 2.0;
+  };
+  host::CpuChoice choice(Backends{&portable, &neon}, trial);
+  CHECK(trials == 0);
+  CHECK(choice.fastest(256).name() == "neon");
+  faster = &portable;
+  trials = 0;
+  CHECK(choice.fastest(256).name() == "neon");
+  CHECK(choice.fastest(100).name() == "neon");
+  CHECK(trials == 0);
+  CHECK(choice.fastest(2048).name() == "portable");
+}
+
+TEST_CASE("without NEON nothing is timed", "[schedule]") {
+  const auto portable = named("portable");
+  const auto avx2 = named("avx2");
+  const auto neon = named("neon", false);
+  const auto trial = [](const kernels::Backend&, unsigned) -> double { throw Error("timed"); };
+  CHECK(host::CpuChoice(Backends{&portable, &avx2, &neon}, trial).fastest(256).name() == "avx2");
+  CHECK(host::CpuChoice(Backends{&portable, &neon}, trial).fastest(256).name() == "portable");
+}
+
+BACKEND_TEST_CASE("a speed trial runs on any back end of the CPU", "[schedule]") {
+  if (backend.offloads()) return;
+  for (const unsigned bits : {256, 1536}) CHECK(host::time_product(backend, bits) > 0);
+}
+
+BACKEND_TEST_CASE("the 32-bit back ends have their model's radix at every size", "[schedule]") {
+  if (backend.name() != "neon" && backend.name() != "avx2") return;
+  unsigned bits = 1;
+  while (bits <= 8192 && backend.layout({.modulus_bits = bits}).limb_bits ==
+                             model_32_bits().layout({.modulus_bits = bits}).limb_bits) {
+    ++bits;
+  }
+  CHECK(bits > 8192);
 }
 
 TEST_CASE("the automatic choice may give each group its own back end", "[schedule]") {
