@@ -1,0 +1,27 @@
+# Precompiles the system headers that most of a target's files read, which halves the time of a
+# small file. Files with options of their own could not use the result.
+function(modlane_precompile target)
+  if(NOT TARGET ${target})
+    return()
+  endif()
+  target_precompile_headers(${target} PRIVATE <algorithm> <array> <chrono> <functional> <memory>
+                            <optional> <span> <string> <vector> <gmpxx.h> ${ARGN})
+  get_target_property(folder ${target} SOURCE_DIR)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "\\.cpp$")
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${folder})
+    get_source_file_property(options ${source} TARGET_DIRECTORY ${target} COMPILE_OPTIONS)
+    if(options)
+      set_source_files_properties(${source} TARGET_DIRECTORY ${target}
+                                  PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+    endif()
+  endforeach()
+endfunction()
+
+foreach(target IN ITEMS modlane modlane_factor modlane_curves modlane_cli)
+  modlane_precompile(${target})
+endforeach()
+foreach(target IN ITEMS modlane_test_cases modlane_tests)
+  modlane_precompile(${target} ${PROJECT_SOURCE_DIR}/tests/support/catch.hpp <random>)
+endforeach()
