@@ -1,0 +1,103 @@
+"""tidy.py BUILD...: runs clang-tidy on every .cpp file, with the first build folder that has it.
+
+clang-tidy spends most of a file's time in the system headers, so files with the same flags and
+checks are joined into units that read them once. A file that clashes with its neighbours, or draws
+a finding among them, is then checked alone, and only what is found there is reported.
+"""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+TIDY = ["clang-tidy-19", "--quiet"]
+# Parses, and little more: clang-tidy refuses to run without any check.
+PARSE = [*TIDY, "--checks=-*,clang-diagnostic-*,misc-misleading-bidirectional"]
+UNIT_FILES = 12
+
+
+def run(command: list[str]) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False
+    )
+
+
+def read_flags(builds: list[str]) -> dict[Path, tuple[str, ...]]:
+    flags: dict[Path, tuple[str, ...]] = {}
+    for build in builds:
+        for entry in json.loads(Path(build, "compile_commands.json").read_text()):
+            words = shlex.split(entry["command"])
+            if "-o" in words:
+                flags.setdefault(Path(entry["file"]).resolve(), tuple(words[1 : words.index("-o")]))
+    return flags
+
+
+def join(files: list[Path]) -> list[tuple[Path, str]]:
+    """Each line with its file. An include that an earlier file had would count as a duplicate."""
+    lines: list[tuple[Path, str]] = []
+    for file in files:
+        included = {line for _, line in lines if line.startswith("#include")}
+        lines += [(file, line) for line in file.read_text().splitlines() if line not in included]
+    return lines
+
+
+def suspects(tool: list[str], files: list[Path], flags: tuple[str, ...]) -> set[Path]:
+    """The files of a unit that have findings; all of them, if some finding is in none."""
+    lines = join(files)
+    folders = [f"-iquote{folder}" for folder in sorted({file.parent for file in files})]
+    # Beside the files, so that their .clang-tidy applies.
+    with tempfile.NamedTemporaryFile(
+        "w", dir=files[0].parent, prefix=".unit", suffix=".cc"
+    ) as unit:
+        unit.write("".join(line + "\n" for _, line in lines))
+        unit.flush()
+        done = run([*tool, unit.name, "--", *flags, *folders, "-Wno-shadow", "-ferror-limit=0"])
+    if done.returncode == 0:
+        return set()
+    places = re.findall(r"^(\S+?):(\d+):\d+: (?:fatal )?error: ", done.stdout, re.MULTILINE)
+    if done.returncode != 1 or not places or any(path != unit.name for path, _ in places):
+        return set(files)
+    return {lines[int(line) - 1][0] for _, line in places}
+
+
+def check(files: list[Path], flags: tuple[str, ...]) -> bool:
+    together = files
+    while len(together) > 1 and (clashing := suspects(PARSE, together, flags)):
+        together = [file for file in together if file not in clashing]
+    clean = set(together) - suspects(TIDY, together, flags) if len(together) > 1 else set()
+    passed = True
+    for file in files:
+        if file not in clean and (done := run([*TIDY, str(file), "--", *flags])).returncode != 0:
+            print(f"{file}:\n{done.stdout}", flush=True)
+            passed = False
+    return passed
+
+
+def main() -> None:
+    flags = read_flags(sys.argv[1:])
+    names = subprocess.check_output(["git", "ls-files", "*.cpp"], text=True).splitlines()
+    groups: dict[tuple[tuple[str, ...], Path], list[Path]] = defaultdict(list)
+    for file in (Path(name).resolve() for name in names):
+        if file not in flags:
+            sys.exit(f"{file} is in none of these builds")
+        checks = next(folder for folder in file.parents if (folder / ".clang-tidy").exists())
+        # A macro or a target region would reach into the next file.
+        alone = re.search(r"^(#define|#pragma|MODLANE_TARGET)", file.read_text(), re.MULTILINE)
+        groups[flags[file], file if alone else checks].append(file)
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        verdicts = [
+            pool.submit(check, files[first : first + UNIT_FILES], group_flags)
+            for (group_flags, _), files in groups.items()
+            for first in range(0, len(files), UNIT_FILES)
+        ]
+    sys.exit(0 if all(verdict.result() for verdict in verdicts) else 1)
+
+
+if __name__ == "__main__":
+    main()
