@@ -193,7 +193,8 @@ TEST_CASE("a run carries on from a snapshot of any step, under another plan", "[
     CHECK(whole.finds().size() > 1);
     const Numbers x = run.residues();
     for (std::size_t i = 0; i < x.size(); ++i) {
-      CHECK(stage_of(run, i, 1000000007) == stage_of(whole, i, 1000000007));
+      // Another Edwards chain has other exceptions, so the stage may differ.
+      CHECK((stage_of(run, i, 1000000007) == 0) == (stage_of(whole, i, 1000000007) == 0));
       CHECK((x[i] - whole.residues()[i]) % (two_to(89) - 1) == 0);
     }
     CHECK_REFUSED("snapshot", ecm::Run(plans[0], curves, ecm::Snapshot{}));
