@@ -1,4 +1,4 @@
-"""tidy.py BUILD...: runs clang-tidy on every .cpp file, with the first build folder that has it.
+"""tidy.py BUILD: runs clang-tidy on every .cpp file, with the flags of that build folder.
 
 clang-tidy spends most of a file's time in the system headers, so files with the same flags and
 checks are joined into units that read them once. A file that clashes with its neighbours, or draws
@@ -28,13 +28,11 @@ def run(command: list[str]) -> subprocess.CompletedProcess[str]:
     )
 
 
-def read_flags(builds: list[str]) -> dict[Path, tuple[str, ...]]:
-    flags: dict[Path, tuple[str, ...]] = {}
-    for build in builds:
-        for entry in json.loads(Path(build, "compile_commands.json").read_text()):
-            words = shlex.split(entry["command"])
-            if "-o" in words:
-                flags.setdefault(Path(entry["file"]).resolve(), tuple(words[1 : words.index("-o")]))
+def read_flags(build: str) -> dict[Path, tuple[str, ...]]:
+    flags = {}
+    for entry in json.loads(Path(build, "compile_commands.json").read_text()):
+        words = shlex.split(entry["command"])
+        flags[Path(entry["file"]).resolve()] = tuple(words[1 : words.index("-o")])
     return flags
 
 
@@ -66,33 +64,36 @@ def suspects(tool: list[str], files: list[Path], flags: tuple[str, ...]) -> set[
     return {lines[int(line) - 1][0] for _, line in places}
 
 
-def check(files: list[Path], flags: tuple[str, ...]) -> bool:
+def check_alone(build: str, file: Path) -> bool:
+    target = ["--extra-arg=--target=aarch64-linux-gnu"] if file.name == "neon.cpp" else []
+    done = run([*TIDY, "-p", build, *target, str(file)])
+    if done.returncode != 0:
+        print(f"{file}:\n{done.stdout}", flush=True)
+    return done.returncode == 0
+
+
+def check(build: str, files: list[Path], flags: tuple[str, ...]) -> bool:
     together = files
     while len(together) > 1 and (clashing := suspects(PARSE, together, flags)):
         together = [file for file in together if file not in clashing]
     clean = set(together) - suspects(TIDY, together, flags) if len(together) > 1 else set()
-    passed = True
-    for file in files:
-        if file not in clean and (done := run([*TIDY, str(file), "--", *flags])).returncode != 0:
-            print(f"{file}:\n{done.stdout}", flush=True)
-            passed = False
-    return passed
+    verdicts = [check_alone(build, file) for file in files if file not in clean]
+    return all(verdicts)
 
 
 def main() -> None:
-    flags = read_flags(sys.argv[1:])
+    build = sys.argv[1]
+    flags = read_flags(build)
     names = subprocess.check_output(["git", "ls-files", "*.cpp"], text=True).splitlines()
     groups: dict[tuple[tuple[str, ...], Path], list[Path]] = defaultdict(list)
     for file in (Path(name).resolve() for name in names):
-        if file not in flags:
-            sys.exit(f"{file} is in none of these builds")
         checks = next(folder for folder in file.parents if (folder / ".clang-tidy").exists())
         # A macro or a target region would reach into the next file.
         alone = re.search(r"^(#define|#pragma|MODLANE_TARGET)", file.read_text(), re.MULTILINE)
-        groups[flags[file], file if alone else checks].append(file)
+        groups[flags.get(file, ()), file if alone or file not in flags else checks].append(file)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         verdicts = [
-            pool.submit(check, files[first : first + UNIT_FILES], group_flags)
+            pool.submit(check, build, files[first : first + UNIT_FILES], group_flags)
             for (group_flags, _), files in groups.items()
             for first in range(0, len(files), UNIT_FILES)
         ]
