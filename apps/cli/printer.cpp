@@ -24,7 +24,7 @@ void Printer::add_failure(std::uint64_t line, std::string_view cause) {
 }
 
 void Printer::complain(std::uint64_t line, std::string_view cause) {
-  complaints_ += fmt::format("modlane: line {}: {}\n", line, cause);
+  complaints_ += fmt::format("modlane: {} {}: {}\n", place_, line, cause);
 }
 
 void Printer::add_numbers(const Evaluation& results, std::span<const std::string> failures,

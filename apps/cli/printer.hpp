@@ -15,6 +15,10 @@ namespace modlane::cli {
 
 class Printer {
  public:
+  Printer() = default;
+  /// For items that are numbered as something else than lines.
+  explicit Printer(const char* place) : place_(place) {}
+
   void clear();
   /// One item's line, without its end.
   void add(std::string_view text);
@@ -32,6 +36,7 @@ class Printer {
  private:
   char* room(std::size_t bytes);
 
+  const char* place_ = "line";
   std::vector<char> text_;
   std::size_t used_ = 0;
   std::string complaints_;

@@ -1,0 +1,18 @@
+// Pollard's rho with Brent's cycle finding, a number per lane.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "apps/factor/pieces.hpp"
+
+namespace modlane::factoring {
+
+/// Above this length, curves split the product of two equal primes sooner.
+inline constexpr std::size_t max_rho_bits = 50;
+
+/// Takes each piece's walk one slice further. Gives a proper divisor of each, or 1.
+std::vector<Limb> walk_slice(const Engine& engine, std::span<const Queue::node_type> pieces);
+
+}  // namespace modlane::factoring

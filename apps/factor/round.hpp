@@ -1,0 +1,58 @@
+// One batch of curves, shared out among some pieces.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "apps/factor/pieces.hpp"
+#include "modlane/ecm.hpp"
+
+namespace modlane::factoring {
+
+class Round {
+ public:
+  struct Entry {
+    Queue::node_type piece;
+    std::size_t curves = 0;
+    std::vector<Integer> divisors = {};  ///< Proper ones.
+  };
+
+  /// Each piece gets an equal share of the curves, and at least one.
+  Round(const Engine& engine, const ecm::Plan& plan, std::vector<Queue::node_type> pieces,
+        std::size_t curves);
+
+  /// Does some more work, and tells whether any is left. None is once every piece has a divisor.
+  bool step();
+
+  [[nodiscard]] std::span<Entry> entries() { return entries_; }
+  [[nodiscard]] std::span<const Entry> entries() const { return entries_; }
+  [[nodiscard]] std::size_t curves() const { return curves_; }
+  /// The share of the curves' work that is done.
+  [[nodiscard]] double progress() const { return backing_up_ ? 1 : run_.progress(); }
+
+ private:
+  struct Lane {
+    std::size_t entry;
+    std::uint64_t sigma;
+  };
+
+  static std::vector<Entry> share_out(std::vector<Queue::node_type> pieces, std::size_t curves);
+  [[nodiscard]] std::vector<Lane> all_lanes() const;
+  [[nodiscard]] ecm::Curves describe_lanes() const;
+  void collect();
+  bool back_up();
+
+  const Engine* engine_;
+  ecm::Plan plan_;
+  std::size_t curves_;
+  std::vector<Entry> entries_;
+  std::vector<Lane> lanes_;  // Those of run_.
+  ecm::Run run_;
+  std::size_t collected_ = 0;  // Of the run's finds.
+  std::size_t unsplit_;
+  std::vector<Lane> overshot_;  // Curves that found their whole piece.
+  bool backing_up_ = false;
+};
+
+}  // namespace modlane::factoring
