@@ -1,0 +1,126 @@
+// isprime beside GMP, and factor beside PARI's gp, on one thread.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cstdio>
+#include <sstream>
+
+#include "bench/report.hpp"
+#include "bench/workload.hpp"
+#include "modlane/factor.hpp"
+#include "modlane/prime.hpp"
+
+namespace modlane::bench {
+namespace {
+
+constexpr std::size_t count = 10000;
+
+Integer random_prime(unsigned bits) {
+  Integer n;
+  do {
+    n = random_odd(bits);
+  } while (mpz_probab_prime_p(n.get_mpz_t(), 1) == 0);
+  return n;
+}
+
+Comparison primality(const std::string& backend, bool only_primes) {
+  std::vector<Integer> numbers(only_primes ? 64 : 4096);
+  for (Integer& n : numbers) n = only_primes ? random_prime(1024) : random_odd(1024);
+  const Engine engine({.backend = backend, .threads = 1});
+  std::vector<bool> ours;
+  std::vector<bool> theirs(numbers.size());
+  const auto gmp = [&] {
+    // From GMP 6.2 on, up to 24 rounds mean Baillie-PSW and no more.
+    for (std::size_t i = 0; i < numbers.size(); ++i) {
+      theirs[i] = mpz_probab_prime_p(numbers[i].get_mpz_t(), 24) != 0;
+    }
+  };
+  const auto size = static_cast<double>(numbers.size());
+  const Comparison result =
+      compare({size, [&] { ours = is_prime(engine, numbers); }}, {size, gmp}, 7);
+  if (ours != theirs) throw Error("is_prime and GMP differ");
+  return result;
+}
+
+/// Empty if there is no gp.
+std::string run_gp(const std::string& script) {
+  const std::string command = "gp -q -f -s 64M -D nbthreads=1 2>/dev/null <<'END'\n" + script + "\nEND";
+  FILE* const pipe = ::popen(command.c_str(), "r");
+  if (pipe == nullptr) throw Error("cannot start a shell");
+  std::string output;
+  for (int c = 0; (c = std::fgetc(pipe)) != EOF;) output += static_cast<char>(c);
+  ::pclose(pipe);
+  return output;
+}
+
+/// Nanoseconds a number by gp's own clock, so without its start. Checks the factors against ours.
+double time_pari(std::span<const Factorization> expected) {
+  std::string list;
+  for (const Factorization& each : expected) list += (list.empty() ? "" : ",") + each.n.get_str();
+  std::istringstream output(run_gp(
+      "v=[" + list + "]; t=getwalltime(); f=apply(factorint,v); print(getwalltime()-t);" +
+      "for(i=1,#f,for(j=1,#f[i]~,print(f[i][j,1],\" \",f[i][j,2])))"));
+  double milliseconds = 0;
+  output >> milliseconds;
+  for (const Factorization& each : expected) {
+    for (const Power& ours : each.primes) {
+      Power theirs;
+      output >> theirs.base >> theirs.exponent;
+      if (!output || theirs != ours) throw Error("factor and PARI differ");
+    }
+  }
+  return 1e6 * milliseconds / static_cast<double>(expected.size());
+}
+
+/// Each number is a 32-bit prime times a prime. In each round we factor them all, and PARI, which
+/// takes one at a time, another sample of them.
+Comparison factoring(const std::string& backend, unsigned bits) {
+  std::vector<Integer> numbers;
+  while (numbers.size() < count) {
+    const Integer n = random_prime(32) * random_prime(bits - 32);
+    if (mpz_sizeinbase(n.get_mpz_t(), 2) == bits) numbers.push_back(n);
+  }
+  const Engine engine({.backend = backend, .threads = 1});
+  constexpr std::size_t sample = 100;
+  std::array<double, 5> ours{};
+  auto theirs = ours;
+  auto ratios = ours;
+  for (std::size_t round = 0; round < ours.size(); ++round) {
+    const auto start = std::chrono::steady_clock::now();
+    const std::vector<Factorization> results = factor(engine, numbers);
+    const std::chrono::duration<double, std::nano> time = std::chrono::steady_clock::now() - start;
+    ours[round] = time.count() / count;
+    theirs[round] = time_pari(std::span(results).subspan(round * sample, sample));
+    ratios[round] = theirs[round] / ours[round];
+  }
+  for (auto* each : {&ours, &theirs, &ratios}) std::ranges::sort(*each);
+  return {ours[2], theirs[2], ratios[2], ratios[1], ratios[3]};
+}
+
+std::vector<Row> rows() {
+  const bool has_gp = !run_gp("1").empty();
+  if (!has_gp) fmt::print("skipped: the rows of factor need gp\n\n");
+  std::vector<Row> all;
+  for (const std::string backend : {"avx512ifma", "avx2"}) {
+    const bool ifma = backend == "avx512ifma";
+    all.push_back({"isprime, odd 1024 bits, " + backend, "GMP", backend, ifma ? 3.0 : 1.0,
+                   [=] { return primality(backend, false); }});
+    all.push_back({"isprime, prime 1024 bits, " + backend, "GMP", backend, 0,
+                   [=] { return primality(backend, true); }});
+    if (!has_gp) continue;
+    for (const auto& row : {std::pair(96U, 20.0), {128, 100}, {192, 80}}) {
+      all.push_back({fmt::format("factor, {} bits, {}", row.first, backend), "PARI", backend,
+                     ifma ? row.second : 1, [=] { return factoring(backend, row.first); }});
+    }
+  }
+  return all;
+}
+
+}  // namespace
+}  // namespace modlane::bench
+
+int main(int argc, char** argv) {
+  return modlane::bench::report(modlane::bench::rows(), argc, argv);
+}
