@@ -7,7 +7,7 @@ namespace modlane::factoring {
 namespace {
 
 // Saved levels mean these, so a change needs a new version of the checkpoint.
-constexpr unsigned first_digits = 8;
+constexpr unsigned first_digits = 10;
 constexpr unsigned digits_per_level = 2;
 constexpr unsigned last_digits = max_effort_digits;
 
