@@ -69,7 +69,7 @@ Checkpoint::Checkpoint(const std::string& path, std::string_view job)
       throw Error(fmt::format("the checkpoint {} is damaged; remove it to start afresh", name_));
     }
   }
-  if (::access(path_.parent_path().c_str(), W_OK) != 0) fail(errno, "write", name_);
+  if (::access((path_.parent_path() / ".").c_str(), W_OK) != 0) fail(errno, "write", name_);
 }
 
 std::optional<std::string> Checkpoint::read(bool whole) const {

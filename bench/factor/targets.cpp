@@ -46,7 +46,8 @@ Comparison primality(const std::string& backend, bool only_primes) {
 
 /// Empty if there is no gp.
 std::string run_gp(const std::string& script) {
-  const std::string command = "gp -q -f -s 64M -D nbthreads=1 2>/dev/null <<'END'\n" + script + "\nEND";
+  const std::string command =
+      "gp -q -f -s 64M -D nbthreads=1 2>/dev/null <<'END'\n" + script + "\nEND";
   FILE* const pipe = ::popen(command.c_str(), "r");
   if (pipe == nullptr) throw Error("cannot start a shell");
   std::string output;
@@ -59,9 +60,9 @@ std::string run_gp(const std::string& script) {
 double time_pari(std::span<const Factorization> expected) {
   std::string list;
   for (const Factorization& each : expected) list += (list.empty() ? "" : ",") + each.n.get_str();
-  std::istringstream output(run_gp(
-      "v=[" + list + "]; t=getwalltime(); f=apply(factorint,v); print(getwalltime()-t);" +
-      "for(i=1,#f,for(j=1,#f[i]~,print(f[i][j,1],\" \",f[i][j,2])))"));
+  std::istringstream output(
+      run_gp("v=[" + list + "]; t=getwalltime(); f=apply(factorint,v); print(getwalltime()-t);" +
+             "for(i=1,#f,for(j=1,#f[i]~,print(f[i][j,1],\" \",f[i][j,2])))"));
   double milliseconds = 0;
   output >> milliseconds;
   for (const Factorization& each : expected) {

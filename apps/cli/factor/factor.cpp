@@ -45,7 +45,7 @@ class Command {
       const Clock::time_point start = Clock::now();
       if (!replaying()) factorizer_.step();
       const std::size_t written = write();
-      if (journal_ && journal_->file().due()) note(journal_->try_save(factorizer_));
+      if (journal_ && journal_->due()) note(journal_->try_save(factorizer_));
       report(written, Clock::now() - start);
     }
     if (journal_) journal_->remove();
@@ -143,8 +143,7 @@ class Command {
     progress_.erase();
     if (journal_) {
       journal_->save(factorizer_);
-      note(fmt::format("modlane: saved in {}; the same command carries on\n",
-                       journal_->file().name()));
+      note(fmt::format("modlane: saved in {}; the same command carries on\n", journal_->name()));
     }
     exit_interrupted();
   }

@@ -112,6 +112,7 @@ void Journal::start_part() {
 
 std::string Journal::state(const Factorizer& factorizer) {
   if (lines_.size() >= part_bytes) start_part();
+  const Clock::time_point start = Clock::now();
   std::ostringstream out;
   out << parts_ << '\n' << lines_;
   for (const Partial& each : factorizer.snapshot()) {
@@ -121,6 +122,7 @@ std::string Journal::state(const Factorizer& factorizer) {
     write(out, each.open);
     out << '\n';
   }
+  next_ = start + 50 * (Clock::now() - start);
   return std::move(out).str();
 }
 

@@ -10,6 +10,7 @@
 // FILE.2, ..., each a checkpoint of its own.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <deque>
 #include <string>
@@ -35,14 +36,18 @@ class Journal {
 
   /// The output line of the number that the factorizer has just given.
   void record(std::string_view line) { lines_.append(line).push_back('\n'); }
+  /// As Checkpoint::due, but it also counts the time that the state takes to spell.
+  [[nodiscard]] bool due() const { return file_.due() && Clock::now() >= next_; }
   /// Gives a warning or nothing, as Checkpoint::try_save does.
   [[nodiscard]] std::string try_save(const Factorizer& factorizer);
   void save(const Factorizer& factorizer);
   void remove() const;
 
-  [[nodiscard]] const Checkpoint& file() const { return file_; }
+  [[nodiscard]] const std::string& name() const { return file_.name(); }
 
  private:
+  using Clock = std::chrono::steady_clock;
+
   [[nodiscard]] Checkpoint part(std::size_t index) const;
   void load_next();
   void start_part();
@@ -53,6 +58,7 @@ class Journal {
   Checkpoint file_;
   std::size_t parts_ = 0;
   std::string lines_;
+  Clock::time_point next_;
 
   std::size_t loaded_ = 0;  // Parts, and then 1 for lines_.
   std::deque<std::string> replay_;
