@@ -1,0 +1,2 @@
+add_executable(modlane_ecm_targets targets.cpp)
+target_link_libraries(modlane_ecm_targets PRIVATE modlane_bench modlane::factor)

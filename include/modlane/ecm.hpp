@@ -64,9 +64,9 @@ struct Curves {
   std::vector<Integer> sigma;
   /// None, or the multiples of n to compute modulo: see fastest_multiple.
   std::vector<Integer> multiple = {};
-  /// None, or the points that stage 1 reached at the bound b1_done. Not for Family::edwards.
+  /// None, or the points to start from, such as Run::residues. Not for Family::edwards.
   std::vector<Integer> x = {};
-  std::uint64_t b1_done = 1;
+  std::uint64_t b1_done = 1;  ///< Stage 1 leaves out the prime powers up to here.
 };
 
 /// A divisor above 1 of a curve's n, which may be composite or n itself. A curve has one in stage 2
@@ -120,8 +120,8 @@ class Run {
   std::unique_ptr<State> state_;
 };
 
-/// For each curve of Family::edwards, the sigma of the same curve and point in Family::param0; or 0
-/// if there is none modulo n, and then stage 1 finds a factor.
+/// For each curve of Family::edwards, the sigma of the same curve and point in Family::param0. It is
+/// 0 modulo any prime that has none, which stage 1 then finds.
 std::vector<Integer> suyama_sigmas(const Engine& engine, const Curves& curves);
 
 /// 2^k + 1 or 2^k - 1 if n divides it and the engine multiplies faster modulo that; otherwise n.

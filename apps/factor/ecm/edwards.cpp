@@ -145,7 +145,7 @@ const Formula& edwards_set_up() {
 const Formula& edwards_to_suyama() {
   static const Formula formula([](const Scalar& k) {
     const Parameter p = parameter(k);
-    return p.s * try_inv(p.denominator).value;
+    return std::pair{p.s, p.denominator};
   });
   return formula;
 }

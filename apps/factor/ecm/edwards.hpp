@@ -13,7 +13,7 @@ namespace modlane::ecm {
 // (zero, sigma) -> X, Y, Z, and the Montgomery curve's a24 and its denominator. The first operand
 // is there to bring the moduli.
 const Formula& edwards_set_up();
-// (sigma) -> Suyama's parameter of the same curve, or 0.
+// (sigma) -> Suyama's parameter of the same curve, and its denominator.
 const Formula& edwards_to_suyama();
 // (X, Y, Z) -> x and z on the Montgomery curve.
 const Formula& edwards_to_montgomery();

@@ -18,6 +18,13 @@ Integer quotient(const Integer& a, const Integer& b, const Integer& n) {
   return result;
 }
 
+std::vector<Integer> quotients(const Results& a, const Results& b, const std::vector<Integer>& n) {
+  std::vector<Integer> all;
+  all.reserve(n.size());
+  for (std::size_t i = 0; i < n.size(); ++i) all.push_back(quotient(a[i], b[i], n[i]));
+  return all;
+}
+
 Start start_of(Family family, const Integer& sigma, const Integer& n) {
   if (family == Family::param1) return {quotient(sigma * sigma, Integer(1) << 64, n), 2};
   if (family == Family::param3) return {quotient(sigma, Integer(1) << 32, n), 2};
@@ -30,18 +37,19 @@ Start start_of(Family family, const Integer& sigma, const Integer& n) {
 }
 
 std::vector<Integer> suyama_sigmas(const Engine& engine, const Curves& curves) {
-  return engine.run(edwards_to_suyama(), {curves.sigma}, curves.n).values();
+  const Results fractions = engine.run(edwards_to_suyama(), {curves.sigma}, curves.n);
+  return quotients(fractions, fractions.output(1), curves.n);
 }
 
 Integer fastest_multiple(const Engine& engine, const Integer& n) {
   // A special reduction about halves a product, which pays for some 40% more limbs.
-  const Method plain = engine.method(Modulus(n));
   const std::size_t bits = mpz_sizeinbase(n.get_mpz_t(), 2);
   Integer power = (Integer(1) << bits) % n;
   const Integer minus_one = n - 1;
   for (std::size_t k = bits; k < max_modulus_bits && k <= bits * 3 / 2; ++k) {
     if (power == 1 || power == minus_one) {
       Integer multiple = (Integer(1) << k) + (power == 1 ? -1 : 1);
+      const Method plain = engine.method(Modulus(n));
       const Method special = engine.method(Modulus(multiple));
       const bool faster = special.reduction != plain.reduction &&
                           0.6 * special.limbs * special.limbs < plain.limbs * plain.limbs;

@@ -8,6 +8,7 @@ namespace modlane::ecm {
 // a / b modulo the largest divisor of n that is coprime to b, and 0 modulo the rest of n. A ladder
 // from x = 0 ends with z = 0, so a prime that prevents a division comes out as a factor.
 Integer quotient(const Integer& a, const Integer& b, const Integer& n);
+std::vector<Integer> quotients(const Results& a, const Results& b, const std::vector<Integer>& n);
 
 struct Start {
   Integer a24, x;

@@ -17,9 +17,8 @@ void check(const Curves& curves, Family family) {
   require(curves.sigma.size() == count && (curves.x.empty() || curves.x.size() == count) &&
               (curves.multiple.empty() || curves.multiple.size() == count),
           "the lists that describe the curves have different lengths");
-  require(curves.x.empty() ? family != Family::coefficient && curves.b1_done <= 1
-                           : family != Family::edwards,
-          "points must be given for a coefficient or a finished bound, and not for Edwards curves");
+  require(family != (curves.x.empty() ? Family::coefficient : Family::edwards),
+          "points must be given with a coefficient, and cannot be for Edwards curves");
   for (std::size_t i = 0; i < count; ++i) {
     const Integer& n = curves.n[i];
     const Integer& modulus = curves.multiple.empty() ? n : curves.multiple[i];
@@ -143,10 +142,7 @@ class Run::State {
   [[nodiscard]] Batch load(const Operand& values) const { return *one_ * values; }
 
   [[nodiscard]] std::vector<Integer> affine() const {
-    std::vector<Integer> x = registers_[0].read().values();
-    const Results z = registers_[1].read();
-    for (std::size_t i = 0; i < x.size(); ++i) x[i] = quotient(x[i], z[i], curves_.n[i]);
-    return x;
+    return quotients(registers_[0].read(), registers_[1].read(), curves_.n);
   }
 
   [[nodiscard]] std::uint64_t interval_end() const {

@@ -1,0 +1,108 @@
+#include "ecm/batcher.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "ecm/transcript.hpp"
+
+namespace modlane::cli {
+namespace {
+
+constexpr std::size_t max_jobs = 1 << 16;
+
+std::size_t length(const Integer& n) { return mpz_sizeinbase(n.get_mpz_t(), 2); }
+
+}  // namespace
+
+const Aim& Batcher::aim(ecm::Family family, std::uint64_t b1_done) {
+  if (!aim_ || aim_->family != family || aim_->b1_done != b1_done) {
+    aim_.emplace(settings_, family, b1_done);
+    plan_.reset();
+  }
+  return *aim_;
+}
+
+// Short curves come in larger batches, which outlast the waking of threads.
+std::size_t Batcher::capacity(const Aim& aim, std::size_t bits) const {
+  const std::size_t full = ecm::batch_size(engine_, bits);
+  const double work = ecm::cost(aim.family, aim.bounds) * bits * bits * full / engine_.threads();
+  return full * static_cast<std::size_t>(std::clamp(1e12 / work, 1.0, 16.0));
+}
+
+Integer Batcher::random_sigma(ecm::Family family) {
+  const std::uint64_t most = family == ecm::Family::param0 ? UINT64_MAX : UINT32_MAX;
+  return to_integer(std::uniform_int_distribution<std::uint64_t>(6, most)(random_));
+}
+
+Integer Batcher::next_sigma(Job& job) {
+  if (settings_.resume) return job.sigma;
+  if (!settings_.sigma) return random_sigma(job.family);
+  Integer sigma = job.sigma;
+  do {
+    ++job.sigma;
+    if (job.family != ecm::Family::param0 && job.sigma > UINT32_MAX) job.sigma = 1;
+  } while (!valid_sigma(job.family, job.sigma));
+  return sigma;
+}
+
+void Batcher::fill(EcmState& state, JobReader& reader) {
+  state.family = state.jobs.front().family;
+  state.b1_done = state.jobs.front().b1_done;
+  state.seconds = {};
+  const Aim& shared = aim(state.family, state.b1_done);
+  const std::uint64_t limit = settings_.curves.value_or(1);
+  // Only numbers of like size share a vector, so the batch is full once one size has enough.
+  std::map<std::size_t, std::size_t> room;
+  for (std::size_t i = 0; i < max_jobs; ++i) {
+    if (i == state.jobs.size()) {
+      std::optional<Job> next = reader.next(false);
+      if (!next) return;
+      state.jobs.push_back(std::move(*next));
+    }
+    Job& job = state.jobs[i];
+    if (job.settled) continue;
+    if (job.family != state.family || job.b1_done != state.b1_done) return;
+
+    // Each factor 2 takes the place of a curve.
+    const std::size_t twos = mpz_scan1(job.rest.value.get_mpz_t(), 0);
+    const Integer n = job.rest.value >> twos;
+    if (settings_.resume && twos != 0) return;  // The line before may take them out.
+    if (n == 1) continue;
+    const auto [entry, is_new] = room.try_emplace(length(n) / 64);
+    if (is_new) entry->second = capacity(shared, length(n));
+    for (std::uint64_t done = job.curves_done + twos; limit == 0 || done < limit; ++done) {
+      state.lanes.push_back({job.id, n, next_sigma(job), job.x});
+      if (--entry->second == 0) return;
+    }
+  }
+}
+
+ecm::Curves Batcher::curves(const EcmState& state) const {
+  ecm::Curves curves;
+  curves.b1_done = state.b1_done;
+  for (const Lane& lane : state.lanes) {
+    const bool same = !curves.n.empty() && curves.n.back() == lane.n;
+    curves.multiple.push_back(same ? curves.multiple.back()
+                                   : working_modulus(settings_, engine_, lane.n));
+    curves.n.push_back(lane.n);
+    curves.sigma.push_back(lane.sigma);
+    if (settings_.resume) curves.x.push_back(lane.x);
+  }
+  if (curves.multiple == curves.n) curves.multiple.clear();
+  return curves;
+}
+
+const ecm::Plan& Batcher::plan(const EcmState& state, const ecm::Curves& curves) {
+  const Aim& shared = aim(state.family, state.b1_done);
+  const std::size_t bits =
+      length(*std::ranges::max_element(curves.multiple.empty() ? curves.n : curves.multiple));
+  const std::size_t count = curves.n.size();
+  // A plan for more work keeps to the limits on time and memory, and its pairs are ready.
+  if (!plan_ || bits > workload_.bits || 2 * bits < workload_.bits || count > workload_.curves) {
+    workload_ = {bits, count, settings_.memory};
+    plan_.emplace(engine_, shared.family, shared.bounds, workload_);
+  }
+  return *plan_;
+}
+
+}  // namespace modlane::cli

@@ -1,0 +1,39 @@
+// Fills the lanes with the curves of as many jobs as it takes.
+#pragma once
+
+#include <optional>
+#include <random>
+
+#include "ecm/state.hpp"
+
+namespace modlane::cli {
+
+class Batcher {
+ public:
+  Batcher(const EcmSettings& settings, const Engine& engine)
+      : settings_(settings), engine_(engine) {}
+
+  /// It lasts until the next call.
+  const Aim& aim(ecm::Family family, std::uint64_t b1_done);
+
+  /// Chooses the lanes, for the first job and the like ones behind it. Reads more jobs if it need
+  /// not wait for them.
+  void fill(EcmState& state, JobReader& reader);
+  [[nodiscard]] ecm::Curves curves(const EcmState& state) const;
+  const ecm::Plan& plan(const EcmState& state, const ecm::Curves& curves);
+
+  Integer random_sigma(ecm::Family family);
+
+ private:
+  [[nodiscard]] std::size_t capacity(const Aim& aim, std::size_t bits) const;
+  Integer next_sigma(Job& job);
+
+  const EcmSettings& settings_;
+  const Engine& engine_;
+  std::mt19937_64 random_{std::uint64_t{std::random_device()()} << 32 | std::random_device()()};
+  std::optional<Aim> aim_;
+  std::optional<ecm::Plan> plan_;  // For aim_ and workload_.
+  ecm::Workload workload_;
+};
+
+}  // namespace modlane::cli

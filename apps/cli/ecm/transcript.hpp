@@ -1,0 +1,53 @@
+// The lines that GMP-ECM writes, on which wrappers depend.
+#pragma once
+
+#include <string>
+
+#include "ecm/job.hpp"
+#include "progress.hpp"
+
+namespace modlane::cli {
+
+class Transcript {
+ public:
+  Transcript(const EcmSettings& settings, const Engine& engine);
+
+  /// Starts a job, or starts it again after a checkpoint.
+  void open(const Job& job, const Aim& aim);
+  void fail(const Job& job);
+  void close(const Job& job);
+
+  /// Counts one of the job's curves.
+  void count_curve(Job& job);
+  void curve(const Aim& aim, const Integer& sigma);
+  void step(unsigned stage, double seconds);
+  /// Divides the factor out of the job, and returns the exit status that it earns.
+  unsigned factor(Job& job, unsigned stage, const Integer& factor);
+
+  /// Nothing is written before this.
+  void flush();
+
+  /// A status line would overwrite the factors on an unfinished line, so it waits for the end.
+  [[nodiscard]] bool status_due() const {
+    return progress_.due() && !(line_open_ && shares_terminal_);
+  }
+  void show_status(std::string_view text) { progress_.show(text); }
+  /// Clears the status line, and writes to standard error.
+  void note(std::string_view lines);
+
+ private:
+  [[nodiscard]] bool quiet() const { return settings_.verbosity == Verbosity::quiet; }
+  void explain(const Job& job, const Aim& aim);
+
+  const EcmSettings& settings_;
+  const Engine& engine_;
+  Progress progress_;
+  std::string text_;
+  bool line_open_ = false;
+  bool shares_terminal_;
+};
+
+/// What the lanes compute modulo, for an odd n.
+Integer working_modulus(const EcmSettings& settings, const Engine& engine, const Integer& n);
+
+}  // namespace modlane::cli

@@ -1,0 +1,351 @@
+"""`modlane ecm`, by itself and beside GMP-ECM."""
+
+import os
+import re
+import resource
+import select
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+from command import MODLANE, run
+
+M61, M89, M127 = 2**61 - 1, 2**89 - 1, 2**127 - 1
+HARD = "(2^127-1)*(2^89-1)"
+P13 = 1000000000039
+# Stage 2 finds P13 from this.
+LINE = (
+    f"METHOD=ECM; PARAM=3; SIGMA=74; B1=500; N={P13 * M89};"
+    " X=0x19e033144b1bdc96f96782dcc68be9240; CHECKSUM=1532495278;"
+)
+FIXTURE = Path(__file__).parent.parent / "ecm" / "checkpoint-1.txt"
+GMP_ECM = shutil.which("ecm")
+
+
+def ecm(args, data=""):
+    done = run(f"ecm --threads 1 {args}", str(data))
+    return done.returncode, done.stdout.decode("ascii"), done.stderr.decode("ascii")
+
+
+def gmp_ecm(args, data=""):
+    done = subprocess.run(
+        [GMP_ECM, *args.split()], input=f"{data}\n", capture_output=True, text=True, check=False
+    )
+    return done.returncode, done.stdout, done.stderr
+
+
+def fields(path):
+    lines = Path(path).read_text().splitlines()
+    return [dict(re.findall(r"(\w+)=([^;]*);", line)) for line in lines]
+
+
+def essence(text):
+    """Without the banner, the times and how stage 2 is done."""
+    return [re.sub(r"\d+ms|polynomial [^,]*", "", line) for line in text.splitlines()[1:]]
+
+
+class EcmTest(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.addCleanup(os.chdir, os.getcwd())
+        os.chdir(folder.name)
+
+    def start(self, args, data=None, **options):
+        child = subprocess.Popen(
+            [MODLANE, "ecm", "--threads", "1", *args.split()],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            bufsize=0,
+            **options,
+        )
+        self.addCleanup(child.__exit__, None, None, None)
+        self.addCleanup(child.kill)
+        if data is not None:
+            child.stdin.write(data.encode())
+            child.stdin.close()
+        return child
+
+    def wait_for(self, stream, words):
+        text = ""
+        while words not in text:
+            self.assertTrue(select.select([stream], [], [], 60)[0], text)
+            more = os.read(stream.fileno(), 65536)
+            self.assertTrue(more, text)
+            text += more.decode()
+        return text
+
+
+class Output(EcmTest):
+    def test_lines_and_status(self):
+        status, out, err = ecm("-sigma 3:74 500 2e4", f"{P13}*(2^89-1)")
+        self.assertTrue(out.startswith("GMP-ECM"))
+        self.assertEqual(
+            re.sub(r"\d+ms", "0ms", out).splitlines()[1:],
+            [
+                f"Input number is {P13}*(2^89-1) (39 digits)",
+                "Using B1=500, B2=20000, polynomial x^1, sigma=3:74",
+                "Step 1 took 0ms",
+                "Step 2 took 0ms",
+                f"********** Factor found in step 2: {P13}",
+                f"Found prime factor of 13 digits: {P13}",
+                f"Prime cofactor ({P13}*(2^89-1))/{P13} has 27 digits",
+            ],
+        )
+        self.assertEqual((status, err), (14, ""))
+
+    def test_each_status(self):
+        for n, line, status in [
+            (M61 * M89, f"{M61 * M89}", 0),
+            (10007 * 10009 * M61 * M89, f"100160063 {M61 * M89}", 2),
+            (10007 * M61 * M89, f"10007 {M61 * M89}", 6),
+            (10007 * 10009, "100160063", 8),
+            (10007 * 10009 * M89, f"100160063 {M89}", 10),
+            (10007 * M89, f"10007 {M89}", 14),
+            (1, "1", 0),
+            (2, "2", 8),
+            (2 * M89, f"2 {M89}", 14),
+        ]:
+            self.assertEqual(ecm("-q -sigma 1:2 3000 0", n), (status, line + "\n", ""))
+
+    def test_curves_carry_on_with_the_cofactor(self):
+        n = 4 * 1009 * 10000000019 * P13 * M89
+        status, out, _ = ecm("-q -c 2000 150", n)
+        *factors, rest = map(int, out.split())
+        self.assertEqual((factors[:2], rest, status & 10), ([2, 2], M89, 10))
+        for factor in factors:
+            n, remainder = divmod(n, factor)
+            self.assertEqual(remainder, 0)
+        self.assertEqual(n, rest)
+        self.assertEqual(ecm("-q -c 0 -one 150", 1009 * M127 * M89)[1], f"1009 {M127 * M89}\n")
+
+    def test_every_curve_is_counted_and_differs(self):
+        for options in ["", "-param 0", "-param 1", "-param 3", "-sigma 2"]:
+            out = ecm(f"{options} -c 70 -timestamp -k 2 -maxmem 4 50", HARD)[1]
+            self.assertEqual(len(set(re.findall(r"sigma=(\d:\d+)\n", out))), 70)
+            self.assertEqual(out.count("Step 2 took"), 70)
+            self.assertEqual(len(re.findall(r"^\[\w+ \w+ .*\]$", out, re.MULTILINE)), 70)
+            self.assertIn("Run 70 out of 70:\n", out)
+            self.assertEqual("of GMP-ECM's" in out, "sigma" not in options)
+        self.assertEqual(re.findall(r"sigma=0:(\d+)", out)[:3], ["2", "4", "6"])
+
+    def test_the_sigma_shown_finds_the_factor_again(self):
+        out = ecm("-c 0 -one 500 2e4", P13 * M89)[1]
+        sigma = re.findall(r"sigma=(0:\d+)", out)[-1]
+        # Another grid may lack a lucky product, which a larger B2 makes up for.
+        self.assertEqual(ecm(f"-q -sigma {sigma} 2e3 2e6", P13 * M89)[1], f"{P13} {M89}\n")
+
+    def test_factors_that_fall_together_are_parted(self):
+        status, out, _ = ecm("-q 11000", 100160063)
+        self.assertEqual((status, sorted(out.split())), (14, ["10007", "10009"]))
+
+    def test_a_bad_line_fails_alone(self):
+        data = f"\ufeff# list\r\n2^x\r\n0; 10007 * {M89} // one\r\n\r\n2^8192\r\n{HARD}"
+        status, out, err = ecm("-q -sigma 1:2 3000 0", data)
+        lines = [re.sub("^error: .+", "error", line) for line in out.splitlines()]
+        self.assertEqual(lines, ["error", "error", f"10007 (10007*{M89})/10007", "error", HARD])
+        self.assertEqual(re.findall(r"^modlane: line (\d)", err, re.MULTILINE), ["2", "3", "5"])
+        self.assertEqual(status, 15)
+
+    def test_a_list_of_mixed_sizes_keeps_its_order(self):
+        primes = [2**k - 1 for k in [61, 521, 89, 607, 127]] * 8
+        Path("list").write_text("".join(f"{101 * p}\n" for p in primes))
+        self.assertEqual(ecm("-q -inp list -c 2 130 0")[1], "".join(f"101 {p}\n" for p in primes))
+
+    def test_it_answers_before_the_input_ends(self):
+        child = self.start("-q 130")
+        for _ in range(2):
+            child.stdin.write(f"{101 * M89}\n".encode())
+            self.wait_for(child.stdout, f"101 {M89}\n")
+
+    def test_a_factor_is_written_before_stage_2_ends(self):
+        child = self.start("-c 2 130 1e13", f"101*{HARD}")
+        self.wait_for(child.stdout, "Factor found in step 1: 101\n")
+
+    def test_divisors_of_special_numbers(self):
+        for n, form in [("(2^1033+1)/3", "2^1033+1"), ("(2^523-1)", "2^523-1")]:
+            self.assertIn(f"factor of {form}\n", ecm("-v -sigma 9 -savea a 99", n)[1])
+            self.assertNotIn("special", ecm("-v -nobase2 -sigma 9 -savea b 99", n)[1])
+        self.assertEqual(fields("a"), fields("b"))
+        out = ecm("-q -sigma 2301432245 223 1847", "(2^1033+1)/3")[1]
+        self.assertEqual(out.split()[0], "24651922299337")
+
+    def test_usage(self):
+        for args, cause in [
+            ("", "expected B1"),
+            ("-pm1 100", "-pm1 is not supported"),
+            ("-gpu 100", "--backend cuda"),
+            ("-param 2 100", "param 2 is not supported"),
+            ("-param 1 -sigma 3:7 100", "different"),
+            ("-sigma 5 100", "-sigma: invalid"),
+            ("-sigma 1:4294967296 100", "-sigma: invalid"),
+            ("100 -c", "-c: a value is missing"),
+            ("1e13", "B1: '1e13' is above"),
+            ("100 nan", "B2: 'nan' is not a number"),
+            ("11.000e0 1.5", "whole"),
+            ("-resume - -c 2 100", "excludes"),
+            ("-inp absent 100", "absent"),
+            ("--backend none 100", "no back end"),
+            ("100 --threads", "--threads"),
+        ]:
+            status, out, err = ecm(args, HARD)
+            self.assertEqual((status, out), (1, ""), args)
+            self.assertIn(cause, err)
+        self.assertIn("Example:", ecm("--help")[1])
+        self.assertIn("B2=300-1000,", ecm("--backend portable 1.5e2 3e2-1e3", HARD)[1])
+        with open("/dev/full", "wb") as full:
+            self.assertEqual(run("ecm 100", HARD, stdout=full).returncode, 1)
+
+
+class Saving(EcmTest):
+    def test_a_save_file_is_not_overwritten(self):
+        self.assertEqual(ecm("-sigma 3:74 -save s 500 0", P13 * M89)[0], 0)
+        text = Path("s").read_text()
+        self.assertRegex(text, re.escape(LINE) + r" PROGRAM=modlane [\d.]+;\n\Z")
+        self.assertIn("exists", ecm("-save s 100", HARD)[2])
+        self.assertIn("also be the input", ecm("-savea s -resume s 600")[2])
+        Path("s").write_text(text + "METHOD=E")
+        ecm("-sigma 3:74 -savea s 500 0", P13 * M89)
+        self.assertEqual(Path("s").read_text(), text + "METHOD=E\n" + text)
+        self.assertEqual(ecm("-savea /dev/full 100", HARD)[0], 1)
+
+    def test_resuming(self):
+        bare = LINE.rsplit(" ", 1)[0]
+        x = int(re.search("X=(.*);", bare)[1], 16)
+        a = 4 * 74 * pow(2, -32, P13 * M89) - 2
+        for line in [
+            LINE,
+            f"\ufeff# note\r\n\r\n  {LINE} WHO=a b; \r\n",
+            bare.replace(hex(x), str(3 * x)) + "Z=3;",
+            bare.replace("PARAM=3; SIGMA=74", f"A={a}"),
+            f"{LINE}\n{LINE}\n",
+        ]:
+            self.assertEqual(ecm("-q -resume - 500 2e4", line), (14, f"{P13} {M89}\n", ""))
+
+    def test_a_bad_save_line_fails_alone(self):
+        for line, cause in [
+            (LINE.replace("74", "75"), "checksum"),
+            (LINE[:-1], "cut short"),
+            (LINE + " FOO=1;", "FOO"),
+            (LINE + " B1=1;", "twice"),
+            (LINE.replace("ECM", "P-1"), "P-1"),
+            (LINE.replace("SIGMA=74;", ""), "SIGMA is missing"),
+            ("12345", "expected fields"),
+        ]:
+            status, out, err = ecm("-q -resume - 500 2e4", f"{line}\n{LINE}")
+            self.assertEqual((status, out.splitlines()[1:]), (15, [f"{P13} {M89}"]))
+            self.assertRegex(err, f"^modlane: line 1: .*{cause}")
+
+    def test_stage_1_can_be_extended(self):
+        for param in "013":
+            ecm(f"-sigma {param}:77 -c 3 -savea short 100 0", HARD)
+            ecm(f"-sigma {param}:77 -c 3 -savea long 300 0", HARD)
+        ecm("-resume short -save extended 300 0")
+        self.assertEqual(len(fields("long")), 9)
+        self.assertEqual(fields("extended"), fields("long"))
+
+
+class Checkpoints(EcmTest):
+    JOB = "-sigma 1:9 -c 3 -save s --checkpoint c 3e5 0"
+
+    def test_a_run_survives_ctrl_c_and_kill(self):
+        ecm("-sigma 1:9 -c 3 -save whole 3e5 0", HARD)
+        for how in [signal.SIGKILL, signal.SIGINT]:
+            child = self.start(self.JOB, HARD)
+            self.wait_for(child.stdout, "Input number is")
+            child.send_signal(how)
+            self.assertEqual(child.wait(60), -how)
+        self.assertIn("other input", ecm(self.JOB, M89)[2])
+        self.assertEqual(ecm(self.JOB.replace("3e5", "4e5"), HARD)[0], 1)
+        self.assertEqual(ecm(self.JOB, HARD)[0], 0)
+        self.assertEqual(fields("s"), fields("whole"))
+        self.assertFalse(Path("c").exists())
+
+    def test_version_1_is_read(self):
+        """It was interrupted in stage 2, after it had taken out the 2."""
+        shutil.copy(FIXTURE, "c")
+        status, out, _ = ecm("-q -sigma 3:74 -c 2 --checkpoint c 500 2e7", 2 * P13 * M89)
+        self.assertEqual((status, out), (14, f"2 {P13} {M89}\n"))
+
+    def test_a_full_disk_does_not_end_the_run(self):
+        def limit():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+
+        child = self.start("-c 0 --checkpoint c 1e7", HARD, preexec_fn=limit)
+        self.wait_for(child.stderr, "'c'")
+        time.sleep(0.1)
+        self.assertIsNone(child.poll())
+        self.assertTrue(Path("c").read_text().endswith("}\n"))
+
+    def test_ctrl_c_in_stage_2_saves_stage_1(self):
+        child = self.start("-sigma 9 -c 2 -save s 130 1e13", f"101*{HARD}")
+        self.wait_for(child.stdout, "Factor found")
+        child.send_signal(signal.SIGINT)
+        self.assertEqual(child.wait(60), -signal.SIGINT)
+        self.assertEqual([line["SIGMA"] for line in fields("s")], ["9", "10"])
+
+    def test_a_terminal_shows_progress(self):
+        ours, theirs = os.openpty()
+        with open(ours, "rb", 0) as terminal, open(theirs, "wb", 0) as errors:
+            command = [MODLANE, "ecm", "--threads", "1", "-c", "1e6", "1e5"]
+            with subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=errors
+            ) as child:
+                child.stdin.write(HARD.encode())
+                child.stdin.close()
+                try:
+                    text = self.wait_for(terminal, " left")
+                finally:
+                    child.kill()
+        self.assertRegex(text, r"\d+ of 1000000 curves, .* \d+ expected for \d+ digits")
+
+
+@unittest.skipUnless(GMP_ECM, "GMP-ECM is not installed")
+class BesideGmpEcm(EcmTest):
+    def test_the_same_lines(self):
+        data = f"12*(2^89-1)\n{P13}*{M61}*{M89};{M89 * 10007}\n100160063\n{HARD}"
+        for args in ["-sigma 3:74 500 2e4", "-q -sigma 3:74 500 2e4", "-sigma 9 -one 3e3 0"]:
+            ours, theirs = ecm(args, data), gmp_ecm(args, data)
+            self.assertEqual(ours[0], theirs[0])
+            self.assertEqual(*(essence(re.sub("B2=.*?,", "", each[1])) for each in (ours, theirs)))
+
+    def test_the_same_residues(self):
+        data = f"{HARD}\n(2^521-1)*(2^607-1)\n2^1277-1"
+        for sigma in ["0:18446744073709551557", "1:4294967295", "3:2"]:
+            for b1 in [1, 2, 1024, 1331]:
+                ecm(f"-sigma {sigma} -savea ours {b1} 0", data)
+                gmp_ecm(f"-sigma {sigma} -savea theirs {b1} 0", data)
+        self.assertEqual(len(fields("ours")), 36)
+        self.assertEqual(len(fields("theirs")), 36)
+        for ours, theirs in zip(fields("ours"), fields("theirs")):
+            del ours["PROGRAM"]
+            self.assertEqual(ours, {tag: theirs[tag] for tag in ours})
+
+    def test_each_resumes_the_other(self):
+        """The curves are random, but stage 1 all but never succeeds, and stage 2 often does."""
+        n = P13 * M89
+        for i, (first, second) in enumerate([(ecm, gmp_ecm), (gmp_ecm, ecm)]):
+            for j, curves in enumerate(["", "-param 0", "-param 1", "-param 3"]):
+                first(f"{curves} -c 100 -save s{i}{j} 30 0", n)
+                status, out, err = second(f"-resume s{i}{j} 30 3e8")
+                self.assertEqual((status, err), (14, ""), (i, j))
+                self.assertIn(f"step 2: {P13}\n", out)
+
+    def test_our_own_curves_are_its_param_0(self):
+        ecm("-save ours 300 0", HARD)
+        [ours] = fields("ours")
+        gmp_ecm(f"-sigma {ours['PARAM']}:{ours['SIGMA']} -save theirs 300 0", HARD)
+        self.assertEqual(ours["X"], fields("theirs")[0]["X"])
+
+    def test_the_default_b2_is_at_least_its_own(self):
+        for b1 in [1, 4, 150, 454, 1373, 9961, 11000]:
+            ours, theirs = (
+                int(re.search(r"B2=(\d+)", each(f"-sigma 9 {b1}", HARD)[1])[1])
+                for each in (ecm, gmp_ecm)
+            )
+            self.assertGreaterEqual(ours, theirs)

@@ -1,0 +1,47 @@
+// ECM on the PTX interpreter: its steps move nothing but chains and pairs.
+#include "modlane/ecm.hpp"
+#include "tests/cuda/machine.hpp"
+
+namespace modlane::test {
+namespace {
+
+struct Traffic {
+  std::uint64_t launches, to_host;
+  std::vector<ecm::Find> finds;
+};
+
+Traffic run_curves(const Engine& engine, ecm::Family family, const ecm::Bounds& bounds) {
+  constexpr std::size_t count = 32;
+  ecm::Curves curves{Numbers(count, 1000003 * (two_to(89) - 1)), {}};
+  for (std::size_t i = 0; i < count; ++i) curves.sigma.emplace_back(6 + i);
+  const emulator::Counters before = emulator::counters();
+  ecm::Run run(ecm::Plan(engine, family, bounds, {109, count}), curves);
+  while (run.step()) {
+  }
+  const emulator::Counters after = emulator::counters();
+  return {after.launches[0] + after.launches[1] - before.launches[0] - before.launches[1],
+          after.bytes_to_host - before.bytes_to_host, run.finds()};
+}
+
+TEST_CASE_METHOD(Machine, "both stages of ECM stay on the device", "[machine]") {
+  const Engine gpu = engine();
+  for (const ecm::Family family : {ecm::Family::edwards, ecm::Family::param3}) {
+    const Traffic few = run_curves(gpu, family, {5, 20});
+    const Traffic many = run_curves(gpu, family, {60, 1500});
+    CHECK(many.launches == few.launches);
+    CHECK(many.launches < 20);
+    CHECK(many.to_host == few.to_host);
+
+    const Traffic cpu = run_curves(Engine({.backend = "portable"}), family, {60, 1500});
+    REQUIRE(many.finds.size() == cpu.finds.size());
+    CHECK(many.finds.front().stage == 1);
+    CHECK(many.finds.back().stage == 2);
+    for (std::size_t i = 0; i < cpu.finds.size(); ++i) {
+      CHECK(many.finds[i].curve == cpu.finds[i].curve);
+      CHECK(many.finds[i].factor == 1000003);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace modlane::test
