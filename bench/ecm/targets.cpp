@@ -74,9 +74,9 @@ Comparison stage_one(const std::string& backend, std::size_t bits) {
   const Curves ours(backend, Family::param1, {50000}, bits);
   ours.check(Family::param1);
   const int count = peer_curves(bits);
-  return compare({ours.count(), [&] { ours.run(); }},
-                 {1.0 * count, [&] { gmp_ecm(ours.n(), fmt::format("-param 1 -c {} 5e4 0", count)); }},
-                 9);
+  return compare(
+      {ours.count(), [&] { ours.run(); }},
+      {1.0 * count, [&] { gmp_ecm(ours.n(), fmt::format("-param 1 -c {} 5e4 0", count)); }}, 9);
 }
 
 // Each side has its own defaults, and an operation is the expected number of its curves.
@@ -100,7 +100,8 @@ Comparison expected_time(const std::string& backend, std::size_t bits, int digit
 std::vector<Row> rows() {
   std::vector<Row> all;
   for (const std::string backend : {"avx512ifma", "avx2"}) {
-    const auto add = [&](const std::string& work, double must, std::function<Comparison()> measure) {
+    const auto add = [&](const std::string& work, double must,
+                         std::function<Comparison()> measure) {
       all.push_back({fmt::format("{}, {}", work, backend), "GMP-ECM", backend,
                      backend == "avx2" ? 1 : must, std::move(measure)});
     };

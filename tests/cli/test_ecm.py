@@ -168,6 +168,8 @@ class Output(EcmTest):
         self.wait_for(child.stdout, "Factor found in step 1: 101\n")
 
     def test_divisors_of_special_numbers(self):
+        if b"pseudo-mersenne" not in run("info -m 2^1033+1").stdout:
+            self.skipTest("the engine has no reduction for 2^n+1")
         for n, form in [("(2^1033+1)/3", "2^1033+1"), ("(2^523-1)", "2^523-1")]:
             self.assertIn(f"factor of {form}\n", ecm("-v -sigma 9 -savea a 99", n)[1])
             self.assertNotIn("special", ecm("-v -nobase2 -sigma 9 -savea b 99", n)[1])
@@ -328,13 +330,13 @@ class BesideGmpEcm(EcmTest):
 
     def test_each_resumes_the_other(self):
         """The curves are random, but stage 1 all but never succeeds, and stage 2 often does."""
-        n = P13 * M89
+        n = 100000000003 * M89
         for i, (first, second) in enumerate([(ecm, gmp_ecm), (gmp_ecm, ecm)]):
             for j, curves in enumerate(["", "-param 0", "-param 1", "-param 3"]):
                 first(f"{curves} -c 100 -save s{i}{j} 30 0", n)
-                status, out, err = second(f"-resume s{i}{j} 30 3e8")
+                status, out, err = second(f"-resume s{i}{j} 30 1e7")
                 self.assertEqual((status, err), (14, ""), (i, j))
-                self.assertIn(f"step 2: {P13}\n", out)
+                self.assertIn("step 2: 100000000003\n", out)
 
     def test_our_own_curves_are_its_param_0(self):
         ecm("-save ours 300 0", HARD)

@@ -135,12 +135,12 @@ class Search {
         record(job, 1, 2);
       }
       const auto lanes = std::ranges::equal_range(state_.lanes, job.id, {}, &Lane::job);
-for (Lane& lane : lanes) {
- if (!ripe || finished(job) || interrupted()) break;
- lane.reported = lane.reported || report_curve(job, &lane - state_.lanes.data());
-}
-if (!finished(job)) break;
-for (Lane& lane : lanes) lane.reported = true;
+      for (Lane& lane : lanes) {
+        if (!ripe || finished(job) || interrupted()) break;
+        lane.reported = lane.reported || report_curve(job, &lane - state_.lanes.data());
+      }
+      if (!finished(job)) break;
+      for (Lane& lane : lanes) lane.reported = true;
       if (shown_) transcript_.close(job);
       state_.previous = std::move(job);
       state_.jobs.pop_front();

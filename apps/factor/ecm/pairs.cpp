@@ -87,7 +87,7 @@ Grid choose_grid(double span, double around, std::size_t residues) {
       grid.block = std::clamp<std::size_t>(static_cast<std::size_t>(std::min(giants + 1, 64.0)),
                                            grid.babies, (residues - grid.babies) / 2);
       // The share of primes that stay single, fitted to what pair_primes achieves.
-      const double single = (1 - chance) / (1 + 0.6 * (halves - 1) * chance);
+      const double single = (1 - chance) / (1 + 0.95 * (halves - 1) * chance);
       grid.cost = addition_cost * (grid.reach / 3.0 + giants) +
                   denominator_cost * (grid.babies + giants) +
                   std::ceil(giants / grid.block) * grid.babies +
