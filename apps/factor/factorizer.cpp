@@ -1,191 +1,105 @@
-// Composites wait in a queue for each size and level, and each step serves one queue.
+// Each thread takes whole tasks and runs them on a one-thread engine. Threads inside the engine's
+// short calls would wait for each other all the time, and for long on a busy machine.
+#include <omp.h>
+
 #include <algorithm>
 #include <chrono>
+#include <condition_variable>
+#include <exception>
+#include <mutex>
 #include <utility>
 
-#include "apps/factor/ledger.hpp"
-#include "apps/factor/rho.hpp"
-#include "apps/factor/round.hpp"
-#include "apps/factor/sizes.hpp"
+#include "apps/factor/scheduler.hpp"
 
 namespace modlane {
+namespace {
 
-using namespace factoring;
+using namespace std::chrono_literals;
+using factoring::bit_length;
+using Clock = std::chrono::steady_clock;
+
+/// A device takes one large batch at a time, and a caller's own back end has no name to ask for.
+unsigned workers_for(const Engine& engine) {
+  const std::string& name = engine.options().backend;
+  const std::vector<BackendInfo> known = backends();
+  const bool named = name == "auto" || std::ranges::count(known, name, &BackendInfo::name) != 0;
+  return named && name != "cuda" ? engine.threads() : 1;
+}
+
+Engine engine_of_a_worker(const Engine& engine, unsigned workers) {
+  Options options = engine.options();
+  options.threads = 1;
+  return workers == 1 ? engine : Engine(options);
+}
+
+}  // namespace
 
 class Factorizer::State {
  public:
-  State(Engine engine, Effort effort)
-      : engine_(std::move(engine)), limit_(effort.seconds), levels_(effort.digits) {
-    if (!(effort.seconds >= 0)) throw Error("a time limit cannot be negative");
-    if (effort.digits > max_effort_digits) throw Error("the effort is at most 70 digits");
-  }
+  State(const Engine& engine, Effort effort, unsigned workers)
+      : scheduler(engine_of_a_worker(engine, workers), effort, workers), workers_(workers) {}
 
+  /// A job that is over in a moment wakes no thread.
   void step() {
-    search.reset();
-    if (round_) return run_curves();
-    if (!ledger.untested().empty()) return test();
-    std::erase_if(queues_, [](const auto& each) { return each.second.empty(); });
-    if (queues_.empty()) return;
-    const Key key = next_queue();
-    if (key == rho_key) return walk();
-    start_round(key);
-    run_curves();
+    const unsigned team = outlasted_step_ ? workers_ : 1;
+    deadline_ = Clock::now() + (team > 1 ? 50ms : workers_ > 1 ? 2ms : 0ms);
+    scheduler.forget_search();
+    if (team == 1) {
+      work(1);
+    } else {
+#pragma omp parallel num_threads(team)
+      work(omp_get_num_threads());
+    }
+    if (failure_) std::rethrow_exception(failure_);
+    outlasted_step_ = Clock::now() >= deadline_;
   }
 
-  [[nodiscard]] std::vector<Partial> snapshot() const {
-    std::vector<Partial> all;
-    for (const auto& each : ledger.accounts()) all.push_back({each.known, {}, each.seconds});
-    const auto note = [&](std::uint64_t place, const Cofactor& cofactor) {
-      all[place - ledger.first_place()].open.push_back(cofactor);
-    };
-    for (const auto& [place, piece] : ledger.untested()) note(place, piece);
-    for (const auto& [key, queue] : queues_) {
-      for (const auto& [place, piece] : queue) note(place, piece);
-    }
-    if (round_) {
-      for (const auto& entry : round_->entries()) note(entry.piece.key(), entry.piece.mapped());
-    }
-    return all;
-  }
-
-  Ledger ledger;
-  std::optional<Search> search;
+  factoring::Scheduler scheduler;
 
  private:
-  using Clock = std::chrono::steady_clock;
-  using Key = std::pair<std::size_t, unsigned>;  // The bits of a size class, and a level.
-  static constexpr Key rho_key{0, 0};
-
-  // For each thread and step: walks, and primality tests of 256 bits.
-  static constexpr std::size_t walks = 2048;
-  static constexpr double tests = 4096;
-
-  /// A piece gets a sixteenth of a level's curves at once, so few are wasted after a find.
-  static std::size_t quota(const Level& level) { return (level.curves + 15) / 16; }
-
-  bool out_of_time(std::uint64_t place) { return limit_ > 0 && ledger[place].seconds >= limit_; }
-
-  void enqueue(Queue::node_type node) {
-    Piece& piece = node.mapped();
-    Key key = rho_key;
-    if (bit_length(piece.value()) > max_rho_bits) {
-      if (out_of_time(node.key()) || !levels_.settle(piece)) return ledger.give_up(std::move(node));
-      key = {sizes_.of(piece.value()).bits, piece.level};
-    }
-    queues_[key].insert(std::move(node));
-  }
-
-  void test() {
-    std::size_t count = 0;
-    double work = 0;
-    for (const auto& [place, piece] : ledger.untested()) {
-      const double width = static_cast<double>(bit_length(piece.value())) / 256;
-      work += 1 + width * width * width;
-      if (++count < sizes_.of(piece.value()).lanes * engine_.threads()) continue;
-      if (work >= tests * engine_.threads()) break;
-    }
-    for (Queue::node_type& composite : ledger.test(engine_, count)) enqueue(std::move(composite));
-  }
-
-  /// The queue of the oldest piece, if that fills a round. If not, a lower level of the same size
-  /// goes first, as its failures will come up and fill it.
-  Key next_queue() {
-    const auto oldest = std::ranges::min_element(
-        queues_, {}, [](const auto& each) { return each.second.begin()->first; });
-    if (oldest->first == rho_key) return rho_key;
-    const std::size_t bits = oldest->first.first;
-    const auto lowest = queues_.lower_bound({bits, 0});
-    auto queue = oldest;
-    for (; queue != lowest; --queue) {
-      const Level& level = levels_[queue->first.second];
-      if (queue->second.size() * quota(level) >= sizes_.full_round(bits, level)) break;
-    }
-    return queue->first;
-  }
-
-  void walk() {
-    Queue& queue = queues_[rho_key];
-    std::vector<Queue::node_type> pieces = take_oldest(queue, walks * engine_.threads());
-    const std::vector<Limb> divisors = walk_slice(engine_, pieces);
-    for (std::size_t i = pieces.size(); i-- > 0;) {
-      if (divisors[i] == 1) {
-        queue.insert(queue.begin(), std::move(pieces[i]));
-      } else {
-        ledger.split(std::move(pieces[i]), std::array{to_integer(divisors[i])});
+  void work(unsigned team) {
+    std::unique_lock lock(mutex_);
+    try {
+      while (!failure_ && run_task(lock, team) && Clock::now() < deadline_) {
       }
+    } catch (...) {
+      if (!lock.owns_lock()) lock.lock();
+      failure_ = std::current_exception();
     }
+    changed_.notify_all();
   }
 
-  void start_round(Key key) {
-    const std::size_t bits = key.first;
-    const Level& level = levels_[key.second];
-    const std::size_t full = sizes_.full_round(bits, level);
-    const std::size_t batch = ecm::batch_size(engine_, bits);
-    const std::size_t each = quota(level);
-    std::vector<Queue::node_type> pieces = take_oldest(queues_[key], (full + each - 1) / each);
-    const std::size_t curves = std::min(full, (pieces.size() * each + batch - 1) / batch * batch);
-    round_.emplace(engine_, sizes_.plan(bits, level), std::move(pieces), curves);
-    round_seconds_ = 0;
-  }
-
-  void run_curves() {
+  /// Or waits for another thread's task, which may make more. False if there is nothing to do.
+  bool run_task(std::unique_lock<std::mutex>& lock, unsigned team) {
+    const std::optional<factoring::Task> task = scheduler.next();
+    if (!task) {
+      if (busy_ == 0) return false;
+      changed_.wait_until(lock, deadline_);
+      return true;
+    }
+    ++busy_;
+    lock.unlock();
     const Clock::time_point start = Clock::now();
-    const bool more = round_->step();
-    const double seconds = std::chrono::duration<double>(Clock::now() - start).count();
-    round_seconds_ += seconds;
-    bool wanted = false;
-    for (const Round::Entry& entry : round_->entries()) {
-      ledger[entry.piece.key()].seconds +=
-          seconds * static_cast<double>(entry.curves) / static_cast<double>(round_->curves());
-      wanted = wanted || !out_of_time(entry.piece.key());
-    }
-    describe_search();
-    if (more && wanted) return;
-
-    for (Round::Entry& entry : round_->entries()) {
-      Piece& piece = entry.piece.mapped();
-      piece.sigma += entry.curves;
-      piece.curves += more || round_->progress() < 1 ? 0 : entry.curves;
-      if (entry.divisors.empty()) {
-        enqueue(std::move(entry.piece));
-      } else {
-        ledger.split(std::move(entry.piece), entry.divisors);
-      }
-    }
-    round_.reset();
+    task->work();
+    const std::chrono::duration<double> time = Clock::now() - start;
+    lock.lock();
+    --busy_;
+    task->finish(time.count() / team);
+    changed_.notify_all();
+    return true;
   }
 
-  void describe_search() {
-    const Round::Entry& entry = round_->entries().front();
-    const Piece& piece = entry.piece.mapped();
-    const Level& level = levels_[piece.level];
-    const double in_round = round_->progress() * static_cast<double>(entry.curves);
-    const double done = static_cast<double>(piece.curves) + in_round;
-    const auto expected = static_cast<double>(level.curves);
-    const double left = in_round > 0 ? (expected - done) * round_seconds_ / in_round : 0;
-    search = Search{piece.value().get_str().size(),
-                    level.digits,
-                    level.bounds.b1,
-                    done,
-                    expected,
-                    std::max(0.0, left)};
-    if (limit_ > 0) {
-      search->seconds_left =
-          std::clamp(limit_ - ledger[entry.piece.key()].seconds, 0.0, search->seconds_left);
-    }
-  }
-
-  Engine engine_;
-  double limit_;
-  Levels levels_;
-  Sizes sizes_{engine_};
-  std::map<Key, Queue> queues_;
-  std::optional<Round> round_;
-  double round_seconds_ = 0;
+  unsigned workers_;
+  bool outlasted_step_ = false;
+  Clock::time_point deadline_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  unsigned busy_ = 0;
+  std::exception_ptr failure_;
 };
 
 Factorizer::Factorizer(const Engine& engine, Effort effort)
-    : state_(std::make_unique<State>(engine, effort)) {}
+    : state_(std::make_unique<State>(engine, effort, workers_for(engine))) {}
 Factorizer::Factorizer(Factorizer&& other) noexcept = default;
 Factorizer& Factorizer::operator=(Factorizer&& other) noexcept = default;
 Factorizer::~Factorizer() = default;
@@ -196,15 +110,17 @@ void Factorizer::add(Integer n) {
   add(std::move(partial));
 }
 
-void Factorizer::add(Partial partial) { state_->ledger.add(std::move(partial)); }
-std::size_t Factorizer::size() const { return state_->ledger.accounts().size(); }
+void Factorizer::add(Partial partial) { state_->scheduler.ledger().add(std::move(partial)); }
+std::size_t Factorizer::size() const { return state_->scheduler.ledger().accounts().size(); }
 void Factorizer::step() { state_->step(); }
-std::optional<Factorization> Factorizer::take() { return state_->ledger.take(); }
-const std::optional<Factorizer::Search>& Factorizer::search() const { return state_->search; }
-std::vector<Factorizer::Partial> Factorizer::snapshot() const { return state_->snapshot(); }
+std::optional<Factorization> Factorizer::take() { return state_->scheduler.ledger().take(); }
+std::optional<Factorizer::Search> Factorizer::search() const { return state_->scheduler.search(); }
+std::vector<Factorizer::Partial> Factorizer::snapshot() const {
+  return state_->scheduler.snapshot();
+}
 
 const std::vector<Power>& Factorizer::primes_so_far() const {
-  return state_->ledger.accounts().at(0).known.primes;
+  return state_->scheduler.ledger().accounts().at(0).known.primes;
 }
 
 std::string_view why_not_factorable(const Integer& n) {

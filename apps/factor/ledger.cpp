@@ -77,45 +77,26 @@ void Ledger::open(std::uint64_t place, Factorizer::Cofactor cofactor) {
     account.known.primes.push_back(std::move(cofactor.power));
   } else {
     ++account.open;
-    untested_.emplace_hint(untested_.end(), place, Piece{std::move(cofactor)});
+    untested_.push(std::make_shared<Piece>(Piece{std::move(cofactor), place}));
   }
 }
 
-std::vector<Queue::node_type> Ledger::test(const Engine& engine, std::size_t count) {
-  std::vector<Queue::node_type> pieces = take_oldest(untested_, count);
-  std::vector<Integer> values;
-  values.reserve(pieces.size());
-  for (const Queue::node_type& piece : pieces) values.push_back(piece.mapped().value());
-  const std::vector<bool> primes = is_prime(engine, values);
-
-  std::vector<Queue::node_type> composites;
-  for (std::size_t i = 0; i < pieces.size(); ++i) {
-    Power& power = pieces[i].mapped().power;
-    if (primes[i]) {
-      Account& account = (*this)[pieces[i].key()];
-      account.known.primes.push_back(std::move(power));
-      --account.open;
-    } else if (take_root(power)) {
-      untested_.insert(std::move(pieces[i]));
-    } else {
-      composites.push_back(std::move(pieces[i]));
-    }
-  }
-  return composites;
-}
-
-void Ledger::split(Queue::node_type piece, std::span<const Integer> divisors) {
-  const Piece& whole = piece.mapped();
-  for (Power& part : factoring::split(whole.power, divisors)) {
-    open(piece.key(), {std::move(part), whole.level, whole.curves, whole.sigma});
-  }
-  --(*this)[piece.key()].open;
-}
-
-void Ledger::give_up(Queue::node_type piece) {
-  Account& account = (*this)[piece.key()];
-  account.known.composites.push_back(std::move(piece.mapped().power));
+Factorization& Ledger::close(Piece& piece) {
+  piece.closed = true;
+  Account& account = (*this)[piece.place];
   --account.open;
+  return account.known;
+}
+
+void Ledger::accept_prime(Piece& piece) { close(piece).primes.push_back(std::move(piece.power)); }
+
+void Ledger::give_up(Piece& piece) { close(piece).composites.push_back(piece.power); }
+
+void Ledger::split(Piece& piece, std::span<const Integer> divisors) {
+  close(piece);
+  for (Power& part : factoring::split(piece.power, divisors)) {
+    open(piece.place, {std::move(part), piece.level, piece.curves, piece.sigma});
+  }
 }
 
 }  // namespace modlane::factoring

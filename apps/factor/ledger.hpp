@@ -12,7 +12,6 @@
 
 namespace modlane::factoring {
 
-/// Takes pieces through the cheap steps: trial division, primality and roots.
 class Ledger {
  public:
   struct Account {
@@ -21,6 +20,7 @@ class Ledger {
     double seconds = 0;
   };
 
+  /// Does its trial division.
   void add(Factorizer::Partial partial);
   std::optional<Factorization> take();
 
@@ -29,15 +29,17 @@ class Ledger {
   Account& operator[](std::uint64_t place) { return accounts_[place - first_place_]; }
 
   /// Pieces that may be prime. They have no factor that trial division would find.
+  Queue& untested() { return untested_; }
   [[nodiscard]] const Queue& untested() const { return untested_; }
-  /// Tests the oldest `count`, and gives the composites that are not perfect powers.
-  std::vector<Queue::node_type> test(const Engine& engine, std::size_t count);
 
-  /// Replaces a piece by its parts, which keep its place in the search.
-  void split(Queue::node_type piece, std::span<const Integer> divisors);
-  void give_up(Queue::node_type piece);
+  // Each closes a piece.
+  void accept_prime(Piece& piece);
+  void give_up(Piece& piece);
+  /// The parts keep the piece's place in the search.
+  void split(Piece& piece, std::span<const Integer> divisors);
 
  private:
+  Factorization& close(Piece& piece);
   void open(std::uint64_t place, Factorizer::Cofactor cofactor);
 
   std::deque<Account> accounts_;

@@ -1,6 +1,7 @@
 #include "apps/factor/pieces.hpp"
 
-#include <utility>
+#include <algorithm>
+#include <functional>
 
 namespace modlane::factoring {
 namespace {
@@ -29,9 +30,22 @@ void include(std::vector<Power>& parts, Power power) {
 
 }  // namespace
 
-std::vector<Queue::node_type> take_oldest(Queue& queue, std::size_t count) {
-  std::vector<Queue::node_type> taken;
-  while (taken.size() < count && !queue.empty()) taken.push_back(queue.extract(queue.begin()));
+void Queue::push(std::shared_ptr<Piece> piece) {
+  const std::uint64_t place = piece->place;
+  heap_.emplace_back(place, std::move(piece));
+  std::ranges::push_heap(heap_, std::greater{}, &Entry::first);
+}
+
+std::shared_ptr<Piece> Queue::pop() {
+  std::ranges::pop_heap(heap_, std::greater{}, &Entry::first);
+  std::shared_ptr<Piece> piece = std::move(heap_.back().second);
+  heap_.pop_back();
+  return piece;
+}
+
+Pieces Queue::pop(std::size_t count) {
+  Pieces taken;
+  while (taken.size() < count && !empty()) taken.push_back(pop());
   return taken;
 }
 

@@ -3,8 +3,9 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <map>
+#include <memory>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "modlane/factor.hpp"
@@ -22,16 +23,34 @@ struct Walk {
 };
 
 struct Piece : Factorizer::Cofactor {
+  std::uint64_t place = 0;  ///< Of its number in the input.
   Walk walk = {};
+  unsigned rounds = 0;  ///< Those that run curves on it. They read its value, which then stays.
+  bool closed = false;  ///< Split or given up.
 
   [[nodiscard]] const Integer& value() const { return power.base; }
 };
 
-/// By the place of their number in the input.
-using Queue = std::multimap<std::uint64_t, Piece>;
+using Pieces = std::vector<std::shared_ptr<Piece>>;
 
-/// The oldest `count` pieces, or all.
-std::vector<Queue::node_type> take_oldest(Queue& queue, std::size_t count);
+/// Gives the pieces of the oldest numbers first.
+class Queue {
+ public:
+  using Entry = std::pair<std::uint64_t, std::shared_ptr<Piece>>;
+
+  void push(std::shared_ptr<Piece> piece);
+  std::shared_ptr<Piece> pop();
+  /// That many, or all.
+  Pieces pop(std::size_t count);
+
+  [[nodiscard]] bool empty() const { return heap_.empty(); }
+  [[nodiscard]] std::uint64_t oldest() const { return heap_.front().first; }
+  /// In no order.
+  [[nodiscard]] std::span<const Entry> entries() const { return heap_; }
+
+ private:
+  std::vector<Entry> heap_;
+};
 
 /// Coprime powers whose product is `whole`, as finely cut as the divisors allow. So a prime that
 /// divides twice need not be found twice.

@@ -30,12 +30,12 @@ auto slice(Residue x, const Residue& mark, const Residue& c) {
 
 }  // namespace
 
-std::vector<Limb> walk_slice(const Engine& engine, std::span<const Queue::node_type> pieces) {
+std::vector<Limb> walk_slice(const Engine& engine, const Pieces& pieces) {
   static const Formula formula(&slice);
   const auto column = [&](const auto& field) {
     std::vector<Limb> limbs;
     limbs.reserve(pieces.size());
-    for (const Queue::node_type& each : pieces) limbs.push_back(field(each.mapped()));
+    for (const auto& each : pieces) limbs.push_back(field(*each));
     return limbs;
   };
   const auto x = column([](const Piece& piece) { return piece.walk.x; });
@@ -51,7 +51,7 @@ std::vector<Limb> walk_slice(const Engine& engine, std::span<const Queue::node_t
   const Results fallen = results.output(1);
   const Results ends = results.output(2);
   for (std::size_t i = 0; i < pieces.size(); ++i) {
-    Walk& walk = pieces[i].mapped().walk;
+    Walk& walk = pieces[i]->walk;
     walk.x = ends.limbs(i)[0];
     // Brent: the mark moves up each time the length of the walk has doubled.
     if (std::has_single_bit(++walk.slices)) walk.mark = walk.x;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
 #include <vector>
 
 #include "apps/factor/pieces.hpp"
@@ -13,6 +12,6 @@ namespace modlane::factoring {
 inline constexpr std::size_t max_rho_bits = 50;
 
 /// Takes each piece's walk one slice further. Gives a proper divisor of each, or 1.
-std::vector<Limb> walk_slice(const Engine& engine, std::span<const Queue::node_type> pieces);
+std::vector<Limb> walk_slice(const Engine& engine, const Pieces& pieces);
 
 }  // namespace modlane::factoring

@@ -11,34 +11,17 @@ constexpr std::uint64_t least_b1_for_multiples = 5000;
 
 }  // namespace
 
-Round::Round(const Engine& engine, const ecm::Plan& plan, std::vector<Queue::node_type> pieces,
-             std::size_t curves)
+Round::Round(const Engine& engine, ecm::Plan plan, Pieces pieces, std::size_t curves)
     : engine_(&engine),
-      plan_(plan),
+      plan_(std::move(plan)),
       curves_(std::max(curves, pieces.size())),
-      entries_(share_out(std::move(pieces), curves_)),
-      lanes_(all_lanes()),
-      run_(plan, describe_lanes()),
-      unsplit_(entries_.size()) {}
-
-std::vector<Round::Entry> Round::share_out(std::vector<Queue::node_type> pieces,
-                                           std::size_t curves) {
-  std::vector<Entry> entries;
-  entries.reserve(pieces.size());
+      unsplit_(pieces.size()) {
   for (std::size_t i = 0; i < pieces.size(); ++i) {
-    entries.push_back({std::move(pieces[i]), (curves + pieces.size() - 1 - i) / pieces.size()});
+    const std::size_t share = (curves_ + pieces.size() - 1 - i) / pieces.size();
+    const std::uint64_t sigma = std::exchange(pieces[i]->sigma, pieces[i]->sigma + share);
+    for (std::size_t k = 0; k < share; ++k) lanes_.push_back({i, sigma + k});
+    entries_.push_back({std::move(pieces[i]), share});
   }
-  return entries;
-}
-
-std::vector<Round::Lane> Round::all_lanes() const {
-  std::vector<Lane> lanes;
-  for (std::size_t i = 0; i < entries_.size(); ++i) {
-    for (std::size_t k = 0; k < entries_[i].curves; ++k) {
-      lanes.push_back({i, entries_[i].piece.mapped().sigma + k});
-    }
-  }
-  return lanes;
 }
 
 ecm::Curves Round::describe_lanes() const {
@@ -46,7 +29,7 @@ ecm::Curves Round::describe_lanes() const {
   curves.n.reserve(lanes_.size());
   curves.sigma.reserve(lanes_.size());
   for (std::size_t i = 0; i < lanes_.size(); ++i) {
-    curves.n.push_back(entries_[lanes_[i].entry].piece.mapped().value());
+    curves.n.push_back(entries_[lanes_[i].entry].piece->value());
     curves.sigma.push_back(to_integer(lanes_[i].sigma));
     if (plan_.bounds().b1 < least_b1_for_multiples) continue;
     const bool repeated = i != 0 && lanes_[i].entry == lanes_[i - 1].entry;
@@ -57,16 +40,17 @@ ecm::Curves Round::describe_lanes() const {
 }
 
 bool Round::step() {
-  const bool more = run_.step();
+  if (!run_) run_.emplace(plan_, describe_lanes());
+  const bool more = run_->step();
   collect();
   return unsplit_ != 0 && (more || back_up());
 }
 
 void Round::collect() {
-  for (; collected_ < run_.finds().size(); ++collected_) {
-    const ecm::Find& find = run_.finds()[collected_];
+  for (; collected_ < run_->finds().size(); ++collected_) {
+    const ecm::Find& find = run_->finds()[collected_];
     Entry& entry = entries_[lanes_[find.curve].entry];
-    if (find.factor == entry.piece.mapped().value()) {
+    if (find.factor == entry.piece->value()) {
       overshot_.push_back(lanes_[find.curve]);
     } else if (std::ranges::find(entry.divisors, find.factor) == entry.divisors.end()) {
       unsplit_ -= entry.divisors.empty() ? 1 : 0;

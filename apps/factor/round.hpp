@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -13,23 +14,21 @@ namespace modlane::factoring {
 class Round {
  public:
   struct Entry {
-    Queue::node_type piece;
+    std::shared_ptr<Piece> piece;
     std::size_t curves = 0;
     std::vector<Integer> divisors = {};  ///< Proper ones.
   };
 
-  /// Each piece gets an equal share of the curves, and at least one.
-  Round(const Engine& engine, const ecm::Plan& plan, std::vector<Queue::node_type> pieces,
-        std::size_t curves);
+  /// Each piece gets an equal share of the curves, and at least one; its sigma moves past them.
+  Round(const Engine& engine, ecm::Plan plan, Pieces pieces, std::size_t curves);
 
   /// Does some more work, and tells whether any is left. None is once every piece has a divisor.
   bool step();
 
-  [[nodiscard]] std::span<Entry> entries() { return entries_; }
   [[nodiscard]] std::span<const Entry> entries() const { return entries_; }
   [[nodiscard]] std::size_t curves() const { return curves_; }
-  /// The share of the curves' work that is done.
-  [[nodiscard]] double progress() const { return backing_up_ ? 1 : run_.progress(); }
+  /// The share of the curves' work that is done, after a step.
+  [[nodiscard]] double progress() const { return backing_up_ ? 1 : run_->progress(); }
 
  private:
   struct Lane {
@@ -37,8 +36,6 @@ class Round {
     std::uint64_t sigma;
   };
 
-  static std::vector<Entry> share_out(std::vector<Queue::node_type> pieces, std::size_t curves);
-  [[nodiscard]] std::vector<Lane> all_lanes() const;
   [[nodiscard]] ecm::Curves describe_lanes() const;
   void collect();
   bool back_up();
@@ -48,7 +45,7 @@ class Round {
   std::size_t curves_;
   std::vector<Entry> entries_;
   std::vector<Lane> lanes_;  // Those of run_.
-  ecm::Run run_;
+  std::optional<ecm::Run> run_;
   std::size_t collected_ = 0;  // Of the run's finds.
   std::size_t unsplit_;
   std::vector<Lane> overshot_;  // Curves that found their whole piece.

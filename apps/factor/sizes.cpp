@@ -40,10 +40,10 @@ const ecm::Plan& Sizes::plan(std::size_t bits, const Level& level) {
   const std::pair key(bits, level.digits);
   if (const auto found = plans_.find(key); found != plans_.end()) return found->second;
   if (plans_.size() == most_plans) plans_.clear();
-  if (level.digits > most_digits_of_small_plans) {
-    std::erase_if(plans_,
-                  [](const auto& each) { return each.first.second > most_digits_of_small_plans; });
-  }
+  const auto large = [](const auto& each) {
+    return each.first.second > most_digits_of_small_plans;
+  };
+  if (std::ranges::count_if(plans_, large) > workers_) std::erase_if(plans_, large);
   const ecm::Workload workload{.bits = bits, .curves = full_round(bits, level)};
   return plans_.try_emplace(key, *engine_, family, level.bounds, workload).first->second;
 }

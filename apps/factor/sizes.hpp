@@ -17,7 +17,7 @@ struct SizeClass {
 
 class Sizes {
  public:
-  explicit Sizes(const Engine& engine) : engine_(&engine) {}
+  Sizes(const Engine& engine, unsigned workers) : engine_(&engine), workers_(workers) {}
 
   const SizeClass& of(const Integer& n);
   /// The curves of a full round, a multiple of ecm::batch_size.
@@ -27,6 +27,7 @@ class Sizes {
 
  private:
   const Engine* engine_;
+  unsigned workers_;
   std::map<std::size_t, SizeClass> classes_;
   std::map<std::pair<std::size_t, unsigned>, ecm::Plan> plans_;  // By bits and the level's digits.
 };

@@ -22,8 +22,8 @@ struct Effort {
   /// Once a factor of this many digits would have been found 19 times in 20. A composite of up to
   /// twice as many digits is always split. 0 for no limit.
   unsigned digits = 0;
-  /// Once its curves have taken this long; numbers that share a batch share its time. 0 for no
-  /// limit.
+  /// Once its curves have taken this long. Numbers that share the lanes and threads share the time.
+  /// 0 for no limit.
   double seconds = 0;
 };
 
@@ -70,7 +70,7 @@ class Factorizer {
     double seconds = 0;
   };
 
-  /// The curves that are running for the oldest number that has any.
+  /// The curves on a composite of the oldest number.
   struct Search {
     std::size_t composite_digits = 0;
     unsigned factor_digits = 0;  ///< What the bounds are chosen for.
@@ -93,13 +93,13 @@ class Factorizer {
   /// Numbers added and not yet taken.
   [[nodiscard]] std::size_t size() const;
 
-  /// Works for a few tenths of a second at most, and for milliseconds on small factors.
+  /// Works for a few tenths of a second at most. If it throws, the factorizer is of no more use.
   void step();
   /// The oldest number, if it is finished.
   std::optional<Factorization> take();
 
-  /// As of the last step, if that ran curves.
-  [[nodiscard]] const std::optional<Search>& search() const;
+  /// None unless the last step ran curves on the oldest number.
+  [[nodiscard]] std::optional<Search> search() const;
   /// The primes of the oldest number so far, in the order found. There must be such a number.
   [[nodiscard]] const std::vector<Power>& primes_so_far() const;
   /// The numbers held, oldest first. Curves that are under way count as not run.

@@ -1,4 +1,4 @@
-// The whole public API.
+// The whole API of the core library.
 #pragma once
 
 #include "modlane/batch.hpp"

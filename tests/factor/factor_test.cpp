@@ -88,6 +88,13 @@ TEST_CASE("Lists of mixed sizes and shapes are factored in order", "[factor][slo
   check_factors(Engine({.threads = 2}), cases);
 }
 
+TEST_CASE("Threads share the curves of a single number", "[factor][slow]") {
+  const Engine engine({.threads = 4});
+  check_factors(engine, {{{Integer("32032215596496435569"), 1}, {two_to(89) - 1, 1}}});
+  CHECK(factor(engine, hopeless(), {.digits = 16}).composites ==
+        std::vector<Power>{{hopeless(), 1}});
+}
+
 TEST_CASE("Hundreds of primes just past trial division are split", "[factor][slow]") {
   Primes primes;
   Integer prime = 65536;
@@ -101,9 +108,8 @@ TEST_CASE("Hundreds of primes just past trial division are split", "[factor][slo
 BACKEND_TEST_CASE("A round backs up when its curves find all factors at once", "[factor][slow]") {
   // Each order is 12 times a number below this bound.
   const ecm::Plan plan(engine, ecm::Family::edwards, {900, 0}, {.bits = 27, .curves = 4});
-  factoring::Queue queue;
-  queue.emplace(0, factoring::Piece{{{10007 * 10009}}});
-  factoring::Round round(engine, plan, factoring::take_oldest(queue, 1), 4);
+  const auto piece = std::make_shared<factoring::Piece>(factoring::Piece{{{10007 * 10009}}});
+  factoring::Round round(engine, plan, {piece}, 4);
   while (round.step()) {
   }
   const Numbers& divisors = round.entries().front().divisors;

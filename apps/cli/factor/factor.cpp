@@ -108,7 +108,7 @@ class Command {
     if (listing_.empty()) return;
     if (written == 0 && (front_work_ += work) >= 1s && factorizer_.size() != 0) {
       note_primes(max_trial_bound);
-      if (factorizer_.search() && progress_.due()) show(*factorizer_.search());
+      if (const auto search = factorizer_.search(); search && progress_.due()) show(*search);
     }
     progress_.add(written, work, listing_.front().share_done);
   }

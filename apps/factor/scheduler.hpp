@@ -1,0 +1,76 @@
+// What to do next. Composites wait in a queue for each size and level, and a task serves one queue.
+#pragma once
+
+#include <functional>
+#include <list>
+#include <map>
+#include <optional>
+#include <utility>
+
+#include "apps/factor/ledger.hpp"
+#include "apps/factor/round.hpp"
+#include "apps/factor/sizes.hpp"
+
+namespace modlane::factoring {
+
+struct Task {
+  std::function<void()> work;                  ///< May run beside other tasks and the scheduler.
+  std::function<void(double seconds)> finish;  ///< Counts as a call of the scheduler.
+};
+
+class Scheduler {
+ public:
+  /// Throws Error if the effort is out of range.
+  Scheduler(Engine engine, Effort effort, unsigned workers);
+  Scheduler(const Scheduler&) = delete;
+  Scheduler& operator=(const Scheduler&) = delete;
+  ~Scheduler() = default;
+
+  Ledger& ledger() { return ledger_; }
+  /// None if all that is left depends on tasks under way.
+  std::optional<Task> next();
+
+  /// While no task is under way.
+  [[nodiscard]] std::vector<Factorizer::Partial> snapshot() const;
+  [[nodiscard]] std::optional<Factorizer::Search> search() const;
+  void forget_search() { search_.reset(); }
+
+ private:
+  using Key = std::pair<std::size_t, unsigned>;  // The bits of a size class, and a level.
+  static constexpr Key rho_key{0, 0};
+
+  struct Running {
+    Round round;
+    unsigned level = 0;
+    bool busy = false;
+    bool more = true;
+    double seconds = 0;
+  };
+  using Place = std::list<Running>::iterator;
+
+  Task test();
+  Task walk();
+  Task advance(Place running);
+  Task start_round(Key key, Pieces pieces);
+  std::optional<Task> help();
+
+  Key next_queue();
+  Key key_of(const Piece& piece);
+  bool out_of_time(const Piece& piece);
+  bool settle(Piece& piece);
+  void enqueue(std::shared_ptr<Piece> piece);
+  bool wanted(const Running& running);
+  void describe(const Running& running);
+  void end_round(Place running);
+
+  Engine engine_;
+  double limit_;
+  Levels levels_;
+  Sizes sizes_;
+  Ledger ledger_;
+  std::map<Key, Queue> queues_;
+  std::list<Running> running_;
+  std::optional<std::pair<std::uint64_t, Factorizer::Search>> search_;  // With its number's place.
+};
+
+}  // namespace modlane::factoring
