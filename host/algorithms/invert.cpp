@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "host/algorithms/basic.hpp"
+#include "host/schedule/publish.hpp"
 
 namespace modlane::host {
 namespace {
@@ -65,7 +66,7 @@ class Inverter {
           (*outcome_.status)[item] = status[chain];
         } else if (status[chain] != Status::ok) {
           again.push_back(item);
-        } else if (all_zero(place_[item])) {
+        } else if (publish(all_zero(place_[item]))) {
           (*outcome_.status)[item] = Status::no_inverse;
         }
       }

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "host/schedule/outcome.hpp"
+#include "host/schedule/publish.hpp"
 
 namespace modlane::host {
 namespace {
@@ -159,6 +160,7 @@ void Worker::run_tile(std::size_t first_pack, std::size_t packs) {
 
 bool Worker::collect_failures() {
   const std::span<Limb> failed(tile_.failed, real_lanes_);
+  publish(failed);
   if (in_a_row_ && all_zero(failed) && all_zero(job_.status.subspan(items_[0], real_lanes_))) {
     return false;
   }

@@ -1,0 +1,23 @@
+// An ECDSA signature in DER: a SEQUENCE of the INTEGERs r and s, here as big-endian strings.
+#pragma once
+
+#include <optional>
+
+#include "modlane/curve_items.hpp"
+
+namespace modlane::curves {
+
+struct SignatureParts {
+  Bytes r, s;
+};
+
+// Empty unless this is the one encoding of two non-negative numbers.
+std::optional<SignatureParts> parse_der(Bytes der);
+
+// A header has at most four bytes, and a number may need one for its sign.
+constexpr std::size_t longest_der(std::size_t scalar_bytes) { return 2 * scalar_bytes + 14; }
+
+// Replaces what `der` holds.
+void write_der(const SignatureParts& parts, std::vector<std::uint8_t>& der);
+
+}  // namespace modlane::curves

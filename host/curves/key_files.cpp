@@ -1,0 +1,80 @@
+#include "host/curves/key_files.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+
+#include "modlane/hex.hpp"
+#include "modlane/text.hpp"
+
+namespace modlane::curves {
+namespace {
+
+struct File {
+  explicit File(int opened) : descriptor(opened) {}
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+  ~File() {
+    if (descriptor >= 0) ::close(descriptor);
+  }
+
+  int descriptor;
+};
+
+[[noreturn]] void fail(const char* verb, const std::filesystem::path& path, int cause) {
+  throw Error(std::string("cannot ") + verb + " " + shown(path) + ": " +
+              std::generic_category().message(cause));
+}
+
+bool write_all(int descriptor, std::string_view text) {
+  while (!text.empty()) {
+    const ssize_t count = ::write(descriptor, text.data(), text.size());
+    if (count < 0 && errno != EINTR) return false;
+    if (count > 0) text.remove_prefix(count);
+  }
+  return true;
+}
+
+}  // namespace
+
+std::string shown(const std::filesystem::path& path) {
+  const std::string_view digits = without_hex_prefix(path.native());
+  const bool hex = digits.size() >= 32 &&
+                   digits.find_first_not_of("0123456789abcdefABCDEF") == std::string_view::npos;
+  if (hex || digits.find("PRIVATE KEY") != std::string_view::npos) {
+    return "the key file (its name looks like a key; give the file that holds it)";
+  }
+  return "'" + printable(path.native(), 200) + "'";
+}
+
+Bytes read_file(const std::filesystem::path& path, std::span<std::uint8_t> room) {
+  const File file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (file.descriptor < 0) fail("read", path, errno);
+  std::size_t filled = 0;
+  while (filled < room.size()) {
+    const ssize_t count = ::read(file.descriptor, &room[filled], room.size() - filled);
+    if (count == 0) break;
+    if (count < 0 && errno != EINTR) fail("read", path, errno);
+    if (count > 0) filled += count;
+  }
+  return room.first(filled);
+}
+
+void write_new_file(const std::filesystem::path& path, std::string_view text) {
+  constexpr mode_t mode = S_IRUSR | S_IWUSR;
+  const File file(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
+  if (file.descriptor < 0 && errno == EEXIST) {
+    throw Error(shown(path) + " already exists; a key never overwrites a file");
+  }
+  if (file.descriptor < 0) fail("write", path, errno);
+  if (!write_all(file.descriptor, text) || ::fsync(file.descriptor) != 0) {
+    const int cause = errno;
+    ::unlink(path.c_str());
+    fail("write", path, cause);
+  }
+}
+
+}  // namespace modlane::curves

@@ -1,0 +1,45 @@
+// Byte strings as limbs for the engine, and back. Time depends only on lengths.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "host/schedule/buffer.hpp"
+#include "modlane/curve_items.hpp"
+#include "modlane/operand.hpp"
+
+namespace modlane::curves {
+
+// False if the number does not fit.
+bool read_big_endian(Bytes bytes, std::span<Limb> number);
+// The low bytes of the number, which has at least that many.
+void write_big_endian(std::span<const Limb> number, std::span<std::uint8_t> bytes);
+
+// The bound has no more limbs than the number.
+bool is_below(std::span<const Limb> number, const Integer& bound);
+// Whether it is in [1, order).
+bool is_scalar(std::span<const Limb> number, const Integer& order);
+// Reads a number, and tells whether it is one.
+bool read_scalar(Bytes bytes, const Integer& order, std::span<Limb> number);
+
+void assign(std::span<Limb> number, const Integer& value);
+
+// A column of numbers, wiped when it goes. A column of one is shared by all items.
+class Numbers {
+ public:
+  Numbers(std::size_t count, std::size_t bits)
+      : count_(count), width_((bits + 63) / 64), limbs_(count * width_) {}
+
+  [[nodiscard]] std::size_t size() const { return count_; }
+  [[nodiscard]] std::span<Limb> operator[](std::size_t item) const {
+    return {limbs_.data() + (count_ == 1 ? 0 : item * width_), width_};
+  }
+  operator Operand() const;
+
+ private:
+  std::size_t count_;
+  std::size_t width_;
+  host::Buffer limbs_;
+};
+
+}  // namespace modlane::curves
