@@ -129,7 +129,8 @@ Model::Model(std::string own_name, const Integer& prime, Montgomery shape)
 const Formula& Model::formula(Formula (*record)(const Model&)) const {
   const std::lock_guard lock(mutex_);
   const auto found = formulas_.find(record);
-  return (found != formulas_.end() ? found : formulas_.emplace(record, record(*this)).first)->second;
+  return (found != formulas_.end() ? found : formulas_.emplace(record, record(*this)).first)
+      ->second;
 }
 
 int openssl_id(const Curve& curve) {

@@ -31,7 +31,8 @@ bool has_spare_zero(Bytes number) {
 
 std::optional<Bytes> take_number(Bytes& bytes) {
   const std::optional<Bytes> number = take(bytes, integer);
-  if (!number || number->empty() || number->front() >= top_bit || has_spare_zero(*number)) return {};
+  if (!number || number->empty() || number->front() >= top_bit || has_spare_zero(*number))
+    return {};
   return number;
 }
 

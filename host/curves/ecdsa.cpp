@@ -78,7 +78,8 @@ class Signer {
     for (unsigned tried = 0; tried < most_nonces && !pending.empty(); ++tried) {
       pending = try_nonces(pending, tried);
     }
-    for (const std::size_t item : pending) piece_.fail(item, piece_.count, CurveStatus::no_signature);
+    for (const std::size_t item : pending)
+      piece_.fail(item, piece_.count, CurveStatus::no_signature);
   }
 
  private:

@@ -15,7 +15,8 @@ unsigned digit_value(char digit) {
   const unsigned lower = c | 0x20;
   const unsigned decimal = within(c, '0', '9');
   const unsigned letter = within(lower, 'a', 'f');
-  return (decimal & (c - '0')) | (letter & (lower - 'a' + 10)) | (~(decimal | letter) & not_a_digit);
+  return (decimal & (c - '0')) | (letter & (lower - 'a' + 10)) |
+         (~(decimal | letter) & not_a_digit);
 }
 
 char digit_for(unsigned value) {

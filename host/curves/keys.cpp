@@ -38,10 +38,11 @@ CurveResults full_width(const Model& model, Bytes scalar) {
   return Store::results(store);
 }
 
+// Without spaces and quotes.
 std::string_view trimmed(std::string_view text) {
-  const auto is_space = [](char c) { return c == ' ' || (c >= '\t' && c <= '\r'); };
-  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  const auto is_padding = [](char c) { return c == ' ' || c == '\t' || c == '"' || c == '\''; };
+  while (!text.empty() && is_padding(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_padding(text.back())) text.remove_suffix(1);
   return text;
 }
 
@@ -71,7 +72,8 @@ Key decode(std::string_view text) {
   };
   EVP_PKEY* key = PEM_read_bio_PrivateKey(memory().get(), nullptr, no_passphrase, &locked);
   if (key == nullptr) key = d2i_PrivateKey_bio(memory().get(), nullptr);
-  if (key == nullptr) key = d2i_PKCS8PrivateKey_bio(memory().get(), nullptr, no_passphrase, &locked);
+  if (key == nullptr)
+    key = d2i_PKCS8PrivateKey_bio(memory().get(), nullptr, no_passphrase, &locked);
   ERR_clear_error();
   if (key == nullptr && locked) {
     throw Error("the key has a passphrase; pipe it through 'openssl pkey' to remove that");
@@ -209,8 +211,9 @@ PrivateKey PrivateKey::read(const std::filesystem::path& path, const std::option
 
 void PrivateKey::save(const std::filesystem::path& path) const {
   const auto memory = curves::own(BIO_new(BIO_s_secmem()), BIO_free_all);
-  curves::require_openssl(PEM_write_bio_PKCS8PrivateKey(memory.get(), curves::to_openssl(*this).get(),
-                                                        nullptr, nullptr, 0, nullptr, nullptr) == 1);
+  curves::require_openssl(PEM_write_bio_PKCS8PrivateKey(memory.get(),
+                                                        curves::to_openssl(*this).get(), nullptr,
+                                                        nullptr, 0, nullptr, nullptr) == 1);
   char* text = nullptr;
   const auto size = static_cast<std::size_t>(BIO_get_mem_data(memory.get(), &text));
   curves::write_new_file(path, {text, size});

@@ -30,8 +30,8 @@ Formula ladder(const Model& model) {
     const unsigned a24 = model.montgomery->a24;
     const unsigned lowest = model.montgomery->cofactor_bits;
     const unsigned top = model.scalar_bits - 1;
-    // These are mP and (m + 1)P, and `twice` is the larger if the last bit was 1. Their sum needs no
-    // swap, so a round only selects which of them to double.
+    // These are mP and (m + 1)P, and `twice` is the larger if the last bit was 1. Their sum needs
+    // no swap, so a round only selects which of them to double.
     Projective twice = doubled(u + 1, u - 1, a24);
     Projective other{u, 1};
     Mask last(true);

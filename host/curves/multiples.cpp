@@ -86,9 +86,10 @@ Jacobian sum_digits(const Law& law, const Table& table, const Schedule& plan,
   return sum;
 }
 
-// Stores P, 3P, 5P ... with one Z, which it returns, and so needs no inversion. Each step adds 2P to
-// jP, and j + 2 is below the order.
-Residue store_odd_multiples(const Law& law, const Affine& point, const Table& table, unsigned size) {
+// Stores P, 3P, 5P ... with one Z, which it returns, and so needs no inversion. Each step adds 2P
+// to jP, and j + 2 is below the order.
+Residue store_odd_multiples(const Law& law, const Affine& point, const Table& table,
+                            unsigned size) {
   const Jacobian twice = law.doubled({point.x, point.y, 1});
   Affine step{twice.x, twice.y};
   Affine latest = rescale(point, twice.z);
@@ -140,9 +141,7 @@ std::vector<KnownPoint> comb_entries(const Weierstrass& curve, const Schedule& p
 
 }  // namespace
 
-Residue odd_form(const Residue& k, const Mask& positive) {
-  return select(positive, k, -(k + 1));
-}
+Residue odd_form(const Residue& k, const Mask& positive) { return select(positive, k, -(k + 1)); }
 
 Jacobian point_multiple(const Model& model, const Affine& point,
                         const std::vector<Scalar>& scalars) {

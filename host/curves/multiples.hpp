@@ -17,7 +17,8 @@ Residue odd_form(const Residue& k, const Mask& positive);
 
 // Takes one scalar, with 0 < |k| < order, or the two halves if the curve has an endomorphism.
 // `point` is not infinity.
-Jacobian point_multiple(const Model& model, const Affine& point, const std::vector<Scalar>& scalars);
+Jacobian point_multiple(const Model& model, const Affine& point,
+                        const std::vector<Scalar>& scalars);
 
 // Of the generator, for 0 < |k| <= order.
 Jacobian base_multiple(const Model& model, const Scalar& k);

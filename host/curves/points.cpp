@@ -64,11 +64,11 @@ Formula is_in_subgroup(const Model& model) {
 }
 
 Formula affine(const Model& model) {
-  return Formula([&](const Secret<Residue>& x, const Secret<Residue>& y,
-                     const Secret<Residue>& inverse) {
-    const Affine point = rescale({x, y}, inverse);
-    return std::pair(point.x, point.y * Integer((model.curve.p + 1) / 2));
-  });
+  return Formula(
+      [&](const Secret<Residue>& x, const Secret<Residue>& y, const Secret<Residue>& inverse) {
+        const Affine point = rescale({x, y}, inverse);
+        return std::pair(point.x, point.y * Integer((model.curve.p + 1) / 2));
+      });
 }
 
 // By Hasse's bound, so that it does not rest on the stated cofactor.

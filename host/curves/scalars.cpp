@@ -13,7 +13,9 @@ Formula make_odd(const Model& /*model*/) {
 }
 
 Formula remainders(const Model& model) { return remainders_formula(*model.endomorphism); }
-Formula halves(const Model& model) { return halves_formula(*model.endomorphism, model.curve.order); }
+Formula halves(const Model& model) {
+  return halves_formula(*model.endomorphism, model.curve.order);
+}
 
 Formula times_base(const Model& model) {
   return Formula([&](const Secret<Scalar>& k) {
@@ -34,9 +36,7 @@ Numbers read_scalars(const Piece& piece, const ByteStrings& encoded) {
   return scalars;
 }
 
-Results for_base(const Piece& piece, const Operand& k) {
-  return piece.modulo_order(make_odd, {k});
-}
+Results for_base(const Piece& piece, const Operand& k) { return piece.modulo_order(make_odd, {k}); }
 
 std::vector<Operand> Recoded::before(std::initializer_list<Operand> others) const {
   std::vector<Operand> operands;

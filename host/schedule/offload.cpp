@@ -90,7 +90,7 @@ const kernels::Backend& best_backend(const Engine& engine, const Workload& work)
       if (each->offloads() && each->why_unusable().empty()) return *each;
     }
   }
-  return fastest_on_cpu();
+  return fastest_on_cpu(work.modulus_bits);
 }
 
 const kernels::Backend& backend_for_keys(const Engine& engine, std::size_t items) {

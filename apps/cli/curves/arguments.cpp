@@ -1,7 +1,105 @@
+#include <CLI/CLI.hpp>
+#include <memory>
+
+#include "curves/requests.hpp"
+#include "modlane/text.hpp"
 #include "options.hpp"
 
 namespace modlane::cli {
+namespace {
 
-void add_curve_commands(CLI::App& /*parent*/, Action& /*action*/) {}
+PointForm read_form(const std::string& text) {
+  if (text == "x") return PointForm::x;
+  if (text == "compressed") return PointForm::compressed;
+  if (text == "uncompressed") return PointForm::uncompressed;
+  throw Error("'" + printable(text) + "' is not a form; choose from x, compressed, uncompressed");
+}
+
+/// Adds a command that takes --curve, and then its other options one by one.
+class CurveCommand {
+ public:
+  CurveCommand(CLI::App& parent, Action& action, Exit (*run)(const CurveRequest&), const char* name,
+               const char* summary, const char* footer)
+      : app_(parent.add_subcommand(name, summary)) {
+    std::string names = "One of";
+    for (const std::string& each : Curve::names()) names += " " + each;
+    add_value(*app_, "--curve", "NAME", names,
+              [request = request_](const std::string& text) { request->curve.emplace(text); });
+    add_engine_options(*app_, request_->engine);
+    app_->footer(footer);
+    app_->callback([run, request = request_, &action] { action = [=] { return run(*request); }; });
+  }
+
+  CurveCommand& key(const char* flag = "--key",
+                    const char* help = "A private key: PEM, DER, or hex with --curve") {
+    add_value(*app_, flag, "FILE", help,
+              [request = request_](const std::string& path) { request->key = path; });
+    return *this;
+  }
+  CurveCommand& form(const std::string& usual) {
+    add_value(*app_, "--form", "FORM", "x, compressed or uncompressed (default: " + usual + ")",
+              [request = request_](const std::string& text) { request->form = read_form(text); });
+    return *this;
+  }
+  CurveCommand& raw() {
+    app_->add_flag("--raw", request_->raw, "A signature is r and s at full width, not DER");
+    return *this;
+  }
+  CurveCommand& low_s() {
+    app_->add_flag("--low-s", request_->low_s, "Take the smaller s, as Bitcoin and Ethereum do");
+    return *this;
+  }
+  CurveCommand& input() {
+    add_value(*app_, "FILE", "PATH", "One item a line; standard input if absent or -",
+              [request = request_](const std::string& path) { request->file = path; });
+    return *this;
+  }
+  CurveCommand& require(const char* flag) {
+    app_->get_option(flag)->required();
+    return *this;
+  }
+
+ private:
+  CLI::App* app_;
+  std::shared_ptr<CurveRequest> request_ = std::make_shared<CurveRequest>();
+};
+
+}  // namespace
+
+void add_curve_commands(CLI::App& parent, Action& action) {
+  CurveCommand(parent, action, run_keygen, "keygen", "Make a private key, and print its public key",
+               "Example:\n  modlane keygen --curve p256 --out key.pem > key.pub")
+      .key("--out", "A new file for the key, as PKCS #8 PEM that only you can read")
+      .form("uncompressed")
+      .require("--curve")
+      .require("--out");
+  CurveCommand(parent, action, run_pubkey, "pubkey", "Print the public key of a private key",
+               "Example:\n  modlane pubkey --key key.pem")
+      .key()
+      .form("uncompressed")
+      .require("--key");
+  CurveCommand(parent, action, run_ecdh, "ecdh", "Compute shared secrets: scalar * point",
+               "A line holds, in hex, the scalar if there is no --key, then the point.\n"
+               "Example:\n  modlane ecdh --key key.pem peer.pub")
+      .key()
+      .form("x")
+      .input();
+  CurveCommand(parent, action, run_sign, "sign", "Sign digests with ECDSA (RFC 6979)",
+               "A line holds a digest in hex.\n"
+               "Example:\n  sha256sum < message | cut -c 1-64 | modlane sign --key key.pem")
+      .key()
+      .raw()
+      .low_s()
+      .input()
+      .require("--key");
+  CurveCommand(
+      parent, action, run_verify, "verify", "Check ECDSA signatures",
+      "A line holds, in hex, point digest signature. The exit status is 1 if any is "
+      "invalid.\n"
+      "Example:\n  paste key.pub digest signature | modlane verify --curve p256    # valid")
+      .raw()
+      .input()
+      .require("--curve");
+}
 
 }  // namespace modlane::cli

@@ -1,0 +1,184 @@
+"""ecdh, sign, verify, keygen and pubkey, beside the openssl command where there is one."""
+
+import hashlib
+import os
+import resource
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+from command import CommandTest, Failure, run
+
+GX = "6b17d1f2e12c4247f8bce6e563a440f277037d812deb33a0f4a13945d898c296"
+GY = "4fe342e2fe1a7f9b8ee7eb4a7c0f9e162bce33576b315ececbb6406837bf51f5"
+G = "04" + GX + GY
+ORDER = "ffffffff00000000ffffffffffffffffbce6faada7179e84f3b9cac2fc632551"
+SECRET = "0badc0de" * 8
+DIGEST = hashlib.sha256(b"message").hexdigest()
+CURVES = "p192 p224 p256 p384 p521 secp256k1 brainpoolP256r1 brainpoolP384r1 brainpoolP512r1"
+
+
+def openssl(args, data=b""):
+    return subprocess.run(
+        ["openssl", *args.split()], input=data, capture_output=True, check=True
+    ).stdout
+
+
+class CurveTest(CommandTest):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.addCleanup(os.chdir, os.getcwd())
+        os.chdir(folder.name)
+
+    def output(self, args, data=b""):
+        done = run(args, data)
+        self.assertEqual((done.returncode, done.stderr), (0, b""))
+        return done.stdout.decode().strip()
+
+
+class Items(CurveTest):
+    def test_bad_lines_fail_alone_and_are_not_repeated(self):
+        cases = [
+            (f"1 {G}", GX),
+            (f"0 {G}", Failure("out of range")),
+            (f"{ORDER} {G}", Failure("out of range")),
+            (f"{SECRET} {G[:-1]}6", Failure("not on the curve")),
+            (f"{SECRET} 00", Failure("infinity")),
+            (f"{SECRET} {GX}", Failure("wrong length")),
+            (f"{SECRET} {G[1:]}", Failure("odd number")),
+            (f"{SECRET}g {G}", Failure("column 1: not hex")),
+            (f"1.23E+45 {G}", Failure("not hex")),
+            (f"0x {G}", Failure("not hex")),
+            (SECRET, Failure("expected 2 columns (scalar point), found 1")),
+            (f"1 {G} {G}", Failure("found 3")),
+            ("1" * 2**20 + f" {G}", Failure("longer than 1 MiB")),
+            (f"0x0001 03{GX.upper()}", GX),
+        ]
+        data = "\n".join(line for line, _ in cases)
+        errors = self.check("ecdh --curve P-256", data, [answer for _, answer in cases])
+        self.assertNotIn(SECRET[:8], errors)
+        self.check("ecdh --curve p256 --form uncompressed", f"1 03{GX}", [G])
+        self.check("ecdh --curve x25519", f"{SECRET} {'00' * 32}", [Failure("low order")])
+
+    def test_a_spreadsheet_with_a_header(self):
+        data = f'\ufeffKeys of 2027\r\nPoint;Scalar;\r\n\r\n"{G}";1;  # one\r\n;;\r\n'
+        self.check("ecdh --curve p256", data, [Failure("title row"), GX])
+        self.check_refused("ecdh --curve p256", "each of the columns", "point\n")
+
+    def test_many_blocks_keep_their_order(self):
+        own, other = (self.output(f"keygen --curve x25519 --out {name}") for name in "ab")
+        answers = self.output("ecdh --key a", f"{own}\n{other}").split()
+        self.assertEqual(answers[1], self.output("ecdh --key b", own))
+        rows = [(own, answers[0])] * 6 + [(other, answers[1])] * 94 + [("zz", Failure("hex"))]
+        rows *= 200
+        data = "point\n" + "\n".join(line for line, _ in rows)
+        self.check("ecdh --key a --threads 2", data, [answer for _, answer in rows])
+
+    def test_verdicts(self):
+        point = self.output("keygen --curve secp256k1 --out key --form compressed")
+        for flag in ("", "--raw"):
+            signature = self.output(f"sign --key key --low-s {flag}", DIGEST)
+            lines = [
+                f"{point} {DIGEST} {signature}",
+                f"{point} {DIGEST[::-1]} {signature}",
+                f"{point} {DIGEST} {signature}00",
+                f"{G} {DIGEST} {signature}",
+            ]
+            command = f"verify --curve secp256k1 {flag}"
+            self.check(command, lines[0], ["valid"])
+            self.assertEqual(run(command, lines[1]).returncode, 1)
+            self.assertEqual(
+                run(command, "\n".join(lines)).stdout.decode().splitlines(),
+                ["valid", "invalid", "invalid", "error: the point is not on the curve"],
+            )
+        self.check("sign --key key", DIGEST[2:], [Failure("20, 28, 32, 48 or 64")])
+
+    def test_usage(self):
+        self.check_refused("ecdh", "--curve or --key")
+        self.check_refused("ecdh --curve p257", "choose from p192")
+        self.check_refused("ecdh --curve p256 --form y", "not a form")
+        self.check_refused("verify --curve x448", "no ECDSA", b"")
+        self.check_refused("sign", "--key is required")
+        with open("/dev/full", "wb") as full:
+            self.check_refused("ecdh --curve p256", "cannot write", f"1 {G}", stdout=full)
+
+
+class Keys(CurveTest):
+    def test_keygen_is_private_and_never_overwrites(self):
+        point = self.output("keygen --curve p256 --out key")
+        self.assertEqual(Path("key").stat().st_mode & 0o777, 0o600)
+        self.check_refused("keygen --curve p256 --out key", "already exists")
+        self.assertEqual(self.output("pubkey --key key"), point)
+        self.assertNotEqual(self.output("keygen --curve p256 --out other"), point)
+        Path("link").symlink_to("nowhere")
+        self.check_refused("keygen --curve p256 --out link", "already exists")
+        self.check_refused("keygen --curve p256 --out -", "never printed")
+        self.check_refused(
+            "keygen --curve p256 --out short",
+            "cannot write",
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50, 50)),
+        )
+        self.assertEqual(sorted(os.listdir()), ["key", "link", "other"])
+
+    def test_a_key_in_hex(self):
+        expected = self.output("ecdh --curve p256", f"{SECRET} {G}")
+        for text in (SECRET, f"\ufeff# ours\r\n\r\n 0x{SECRET[1:].upper()} \r\n", f'"{SECRET}"'):
+            Path("key").write_bytes(text.encode())
+            self.check("ecdh --curve p256 --key key", G, [expected])
+        self.check_refused("sign --key key", "name the curve")
+        self.check_refused("ecdh --key key --curve x448", "has 56 bytes")
+        for data, cause in (
+            (b"", "empty"),
+            (ORDER.encode(), "out of range"),
+            (f"{SECRET[:32]}\n{SECRET[32:]}".encode(), "one line of hex"),
+            (SECRET.encode("utf-16"), "UTF-16"),
+            (b"1" * 70000, "64 KiB"),
+        ):
+            Path("key").write_bytes(data)
+            self.check_refused("sign --curve p256 --key key", cause)
+        self.check_refused("sign --key absent", "cannot read 'absent'")
+        self.assertNotIn(SECRET[:8].encode(), run(f"sign --key {SECRET}").stderr)
+
+
+@unittest.skipUnless(shutil.which("openssl"), "the openssl command is not installed")
+class BesideOpenssl(CurveTest):
+    def test_it_reads_our_keys_and_signatures(self):
+        for curve in [*CURVES.split(), "x25519", "x448"]:
+            point = self.output(f"keygen --curve {curve} --out {curve}")
+            self.assertIn(b"is valid", openssl(f"pkey -in {curve} -check -noout"))
+            self.assertTrue(openssl(f"pkey -in {curve} -pubout -outform DER").hex().endswith(point))
+            if curve in CURVES:
+                Path("sig").write_bytes(bytes.fromhex(self.output(f"sign --key {curve}", DIGEST)))
+                openssl(f"pkeyutl -verify -inkey {curve} -sigfile sig", bytes.fromhex(DIGEST))
+
+    def test_we_read_its_keys(self):
+        pem = openssl("ecparam -name secp384r1 -genkey")
+        point = openssl("pkey -pubout -outform DER", pem)[-97:].hex()
+        for data in (
+            pem,
+            b"\xef\xbb\xbf" + openssl("pkey", pem).replace(b"\n", b"\r\n"),
+            openssl("pkey -text", pem),
+            openssl("ec -outform DER", pem),
+            openssl("ec -no_public", pem),
+            openssl("ec -param_enc explicit", pem),
+            openssl("pkcs8 -topk8 -nocrypt -outform DER", pem),
+        ):
+            Path("key").write_bytes(data)
+            self.assertEqual(self.output("pubkey --key key --curve P-384"), point)
+        self.assertEqual(self.output("pubkey --key /dev/stdin", pem), point)
+        self.check_refused("sign --key key --curve p256", "for p384, not for p256")
+        for data, cause in (
+            (openssl("pkey -pubout", pem), "public key"),
+            (openssl("pkcs8 -topk8 -passout pass:word", pem), "passphrase"),
+            (openssl("pkcs8 -topk8 -passout pass:word -outform DER", pem), "passphrase"),
+            (openssl("ec -aes128 -passout pass:word", pem), "passphrase"),
+            (openssl("genpkey -algorithm ed25519"), "ED25519"),
+            (openssl("genpkey -algorithm x25519"), "no ECDSA"),
+            (openssl("ecparam -name secp160r1 -genkey"), "secp160r1"),
+            (pem[:-60], "no private key"),
+        ):
+            Path("key").write_bytes(data)
+            self.check_refused("sign --key key", cause)

@@ -1,0 +1,176 @@
+// Runs work on secrets under one of the two checks of docs/security.md.
+//
+//   modlane_constant_time taint|trace BACKEND WORK...
+//
+// WORK is pow:MODULUS, ecdh:CURVE, sign:CURVE, or a leak on purpose: planted:branch,
+// planted:address. `trace` prints the addresses that ran. The exit status is 0 if nothing leaked, 1
+// if something did, 2 if the check itself failed, and 77 if the back end is unusable.
+#include <valgrind/memcheck.h>
+
+#include <algorithm>
+#include <cstring>
+#include <iostream>
+#include <random>
+
+#include "host/schedule/outcome.hpp"
+#include "host/schedule/publish.hpp"
+#include "modlane/curves.hpp"
+#include "tests/curves/constant_time/trace.hpp"
+
+namespace modlane::test {
+namespace {
+
+using String = std::vector<std::uint8_t>;
+
+// Takes `count` secrets of `width` bytes, and publishes what comes of them.
+struct Work {
+  std::size_t width;
+  std::function<void(const Engine&, Bytes secrets)> run;
+};
+
+std::vector<Limb> as_limbs(Bytes bytes) {
+  std::vector<Limb> limbs(bytes.size() / sizeof(Limb));
+  std::memcpy(limbs.data(), bytes.data(), bytes.size());
+  return limbs;
+}
+
+void publish_all(const Results& results) {
+  for (std::size_t i = 0; i < results.size(); ++i) host::publish(results.limbs(i));
+}
+
+void publish_all(const CurveResults& results) {
+  for (std::size_t i = 0; i < results.size(); ++i) host::publish(results[i]);
+}
+
+// The secret is both the base and the exponent.
+Work power(const Modulus& m, std::size_t width) {
+  return {width, [=](const Engine& engine, Bytes secrets) {
+            const std::vector<Limb> limbs = as_limbs(secrets);
+            const LimbArray each{limbs, width / sizeof(Limb)};
+            publish_all(engine.pow(each, each, m));
+          }};
+}
+
+Work planted(bool branch) {
+  const Formula leaky([=](Residue x, const Scalar& k) {
+    const Array table(64);
+    table.store(1, x);
+    if (!branch) return x + table.gather_vartime(k.window(8, 6));
+    repeat_until_vartime(2, [&](const Index&) {
+      x = sqr(x);
+      return k.bit(8);
+    });
+    return x;
+  });
+  return {sizeof(Limb), [=](const Engine& engine, Bytes secrets) {
+            const std::vector<Limb> limbs = as_limbs(secrets);
+            publish_all(engine.run(leaky, {LimbArray{limbs, 1}, LimbArray{limbs, 1}}, 1000003));
+          }};
+}
+
+// With `thorough`, also by the ways in and out that add no kernel code.
+Work find_work(const std::string& name, bool thorough) {
+  const std::string subject = name.substr(name.find(':') + 1);
+  if (name.starts_with("planted:")) return planted(subject == "branch");
+  if (name.starts_with("pow:")) return power(Modulus(subject), 32);
+  const Curve curve(subject);
+  const std::size_t width = curve.scalar_bytes();
+  if (name.starts_with("sign:")) {
+    return {width, [=](const Engine& engine, Bytes secrets) {
+              publish_all(sign(engine, curve, {secrets, width}, String(32, 7), {.low_s = true}));
+            }};
+  }
+  const CurveResults point = multiply_base(Engine(), curve, random_scalars(curve, 1));
+  return {width, [=](const Engine& engine, Bytes secrets) {
+            publish_all(multiply(engine, curve, {secrets, width}, point[0]));
+            if (!thorough || secrets.size() > 100 * width) return;
+            const std::vector<Bytes> points(2, point[0]);
+            const Bytes one = secrets.first(width);
+            publish_all(multiply(engine, curve, one, points, PointForm::compressed));
+            const CurveResults own = multiply_base(engine, curve, one);
+            std::string text;
+            append_hex(own[0], text);
+            String again(own[0].size());
+            if (!host::publish(read_hex(text, again))) throw Error("hex does not read back");
+          }};
+}
+
+// Kind 0 is random, 1 the least scalar and 2 nearly all ones. All are in range on every curve.
+String make_secrets(std::size_t count, std::size_t width, unsigned kind) {
+  std::random_device random;
+  String secrets(count * width, kind == 2 ? 0xff : 0);
+  if (kind == 0) std::ranges::generate(secrets, std::ref(random));
+  for (std::size_t i = 0; i < count; ++i) {
+    secrets[i * width] &= width == 66 ? 0 : 0x7f;
+    secrets[(i + 1) * width - 1] |= kind == 1 ? 1 : 0;
+  }
+  return secrets;
+}
+
+std::size_t undefined_bytes = 0;
+
+// Counts what was still marked, which shows that the marks reach all the way.
+void make_defined(const void* bytes, std::size_t count) {
+  String marks(count);
+  static_cast<void>(VALGRIND_GET_VBITS(bytes, marks.data(), count));
+  undefined_bytes += count - std::ranges::count(marks, 0);
+  static_cast<void>(VALGRIND_MAKE_MEM_DEFINED(bytes, count));
+}
+
+bool taint_is_clean(const Engine& engine, const Work& work, std::size_t count) {
+  const String secrets = make_secrets(count, work.width, 0);
+  const unsigned errors = VALGRIND_COUNT_ERRORS;
+  host::on_publish = make_defined;
+  undefined_bytes = 0;
+  static_cast<void>(VALGRIND_MAKE_MEM_UNDEFINED(secrets.data(), secrets.size()));
+  work.run(engine, secrets);
+  if (4 * undefined_bytes < count * work.width) throw Error("the results are not marked secret");
+  return errors == VALGRIND_COUNT_ERRORS;
+}
+
+bool traces_agree(const Engine& engine, const Work& work, std::size_t count) {
+  const auto run = [&](const kernels::Backend& traced, unsigned kind) {
+    work.run(Engine(traced, engine.options()), make_secrets(count, work.width, kind));
+  };
+  const std::vector<Trace> traces = trace_each(*host::Access::forced_backend(engine), 3, run);
+  if (traces[0].steps < 1000) throw Error("nothing was traced");
+  std::cerr << traces[0].steps << " steps, ";
+  return traces[0] == traces[1] && traces[0] == traces[2];
+}
+
+int check(const std::vector<std::string>& words) {
+  const bool taint = words.at(0) == "taint";
+  const auto unusable = [&](const BackendInfo& each) {
+    return each.name == words.at(1) && !each.usable;
+  };
+  if (std::ranges::any_of(backends(), unusable)) return 77;
+  const Engine engine({.backend = words.at(1), .threads = 1});
+  bool clean = true;
+  for (const std::string& word : std::span(words).subspan(2)) {
+    // A batch is ragged, or with *COUNT as long as that.
+    const std::size_t star = word.find('*');
+    const std::size_t count = star == std::string::npos ? 3 : std::stoul(word.substr(star + 1));
+    const Work work = find_work(word.substr(0, star), taint);
+    std::cerr << "  " << word << ": ";
+    const bool passed = (taint ? taint_is_clean : traces_agree)(engine, work, count);
+    std::cerr << (passed ? "no leak\n" : "LEAKS\n");
+    clean = clean && passed;
+  }
+  if (!taint) {
+    for (const std::uintptr_t address : traced_addresses())
+      std::cout << std::hex << address << ":\n";
+  }
+  return clean ? 0 : 1;
+}
+
+}  // namespace
+}  // namespace modlane::test
+
+int main(int argc, char** argv) {
+  try {
+    return modlane::test::check({argv + 1, argv + argc});
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    return 2;
+  }
+}

@@ -1,0 +1,194 @@
+// Every scalar and point of toy curves, through the formulas that the named curves use.
+#include <map>
+
+#include "host/curves/model.hpp"
+#include "tests/curves/strings.hpp"
+
+namespace modlane::test {
+namespace {
+
+constexpr PointForm whole = PointForm::uncompressed;
+
+// Its points are found by trial, and the subgroup is that of the largest prime order.
+struct Toy {
+  Toy(unsigned prime, unsigned a, unsigned b) : p(prime), law{prime, 0, a}, curve(find(a, b)) {}
+
+  Curve find(unsigned long a, unsigned long b) {
+    std::multimap<unsigned long, unsigned long> roots;
+    for (unsigned long y = 0; y < p; ++y) roots.emplace(y * y % p, y);
+    for (unsigned long x = 0; x < p; ++x) {
+      for (auto [root, end] = roots.equal_range((x * x * x + a * x + b) % p); root != end; ++root) {
+        points.push_back({x, root->second});
+      }
+    }
+    order = points.size() + 1;
+    for (unsigned d = 2; d * d <= order; ++d) {
+      while (order % d == 0 && order != d) order /= d;
+    }
+    const Integer cofactor = (points.size() + 1) / order;
+    AffinePoint g{0, 0, true};
+    for (std::size_t i = 0; g.infinite; ++i) g = law.times(cofactor, points.at(i));
+    multiples.push_back({0, 0, true});
+    while (multiples.size() < order) multiples.push_back(law.add(multiples.back(), g));
+    return Curve({p, a, b, g.x, g.y, order, cofactor});
+  }
+
+  [[nodiscard]] String point(std::size_t k) const {
+    return sec1(curve, multiples[k % order].x, multiples[k % order].y);
+  }
+  [[nodiscard]] std::string times(std::size_t k, std::size_t log) const {
+    return k == 0 || k >= order ? cause(CurveStatus::scalar_out_of_range) : hex(point(k * log));
+  }
+
+  unsigned p;
+  AffineCurve law;
+  std::vector<AffinePoint> points;
+  unsigned order = 0;
+  std::vector<AffinePoint> multiples;
+  Curve curve;
+};
+
+// The scalars from 0 to one past the order, times the multiples of the generator up to `last`.
+void check_multiples(const Engine& engine, const Toy& toy, unsigned last) {
+  INFO("p = " << toy.p << ", order " << toy.order);
+  Strings scalars;
+  Texts expected;
+  for (unsigned k = 0; k <= toy.order + 1; ++k) {
+    scalars.push_back(big_endian(k, 3));
+    expected.push_back(toy.times(k, 1));
+  }
+  CHECK_STRINGS(multiply_base(engine, toy.curve, scalars), expected);
+  for (unsigned log = 1; log <= std::min(last, toy.order - 1); ++log) {
+    for (unsigned k = 0; k < expected.size(); ++k) expected[k] = toy.times(k, log);
+    CHECK_STRINGS(multiply(engine, toy.curve, scalars, toy.point(log), whole), expected);
+  }
+}
+
+// Every pair of coordinates up to p + 1, and every compressed form.
+void check_decoding(const Engine& engine, const Toy& toy) {
+  INFO("p = " << toy.p << ", order " << toy.order);
+  std::map<String, std::string> known;
+  for (const PointForm form : {PointForm::compressed, whole}) {
+    for (const AffinePoint& each : toy.points) {
+      known[sec1(toy.curve, each.x, each.y, form)] = toy.law.times(toy.order, each).infinite
+                                                         ? hex(sec1(toy.curve, each.x, each.y))
+                                                         : cause(CurveStatus::not_in_subgroup);
+      // y = 0 has no odd twin, and its point has order 2.
+      if (each.y != 0) continue;
+      known[sec1(toy.curve, each.x, 1, PointForm::compressed)] =
+          cause(CurveStatus::not_in_subgroup);
+    }
+  }
+  Strings points;
+  Texts expected;
+  const auto add = [&](const String& point, bool in_range) {
+    points.push_back(point);
+    const auto other = in_range ? CurveStatus::not_on_curve : CurveStatus::coordinate_out_of_range;
+    expected.push_back(known.contains(point) ? known[point] : cause(other));
+  };
+  for (unsigned x = 0; x < toy.p + 2; ++x) {
+    for (unsigned y = 0; y < toy.p + 2; ++y) add(sec1(toy.curve, x, y), std::max(x, y) < toy.p);
+    for (const int y : {0, 1}) add(sec1(toy.curve, x, y, PointForm::compressed), x < toy.p);
+  }
+  CHECK_STRINGS(decode_points(engine, toy.curve, points), expected);
+}
+
+// Every key, digest, r and s. The sums inside meet every exceptional case.
+void check_verifying(const Engine& engine, const Toy& toy) {
+  const unsigned n = toy.order;
+  INFO("p = " << toy.p << ", order " << n);
+  Strings points;
+  Strings digests;
+  Strings signatures;
+  Texts expected;
+  for (unsigned each = n * (n + 1) * (n + 1); each < n * n * (n + 1) * (n + 1); ++each) {
+    const unsigned s = each % (n + 1);
+    const unsigned r = each / (n + 1) % (n + 1);
+    const unsigned z = each / (n + 1) / (n + 1) % n;
+    const unsigned key = each / (n + 1) / (n + 1) / n;
+    points.push_back(toy.point(key));
+    digests.push_back(big_endian(z << (8 - bit_length(n)), 1));
+    signatures.push_back(big_endian(r << 8 | s, 2));
+    const Integer k = inverse(s, n).value * (z + r * key) % n;
+    const bool valid = r != 0 && k != 0 && toy.multiples[k.get_ui()].x % n == r;
+    expected.push_back(valid ? "" : cause(CurveStatus::wrong_signature));
+  }
+  CHECK_STRINGS(verify(engine, toy.curve, points, digests, signatures, SignatureForm::raw),
+                expected);
+}
+
+BACKEND_TEST_CASE("every point and scalar of a toy curve with a cofactor", "[curves]") {
+  const Toy toy(17, 2, 3);
+  REQUIRE(toy.order == 11);
+  check_decoding(engine, toy);
+  check_multiples(engine, toy, emulated() ? 1 : toy.order);
+}
+
+BACKEND_TEST_CASE("every point and scalar of more toy curves", "[curves][slow]") {
+  // Between them: orders 3 and 5, every window width, a = 0 and a = -3, orders just above and
+  // below a power of two and equal to p, cofactors up to 16, and p = 1 modulo 32.
+  const std::vector<std::array<unsigned, 3>> curves{
+      {7, 0, 4},   {7, 0, 5},   {7, 1, 4},   {17, 1, 3},     {23, 20, 8},
+      {73, 0, 13}, {97, 0, 19}, {97, 2, 27}, {109, 106, 14}, {113, 110, 4}};
+  for (const auto& [p, a, b] : curves) {
+    if (emulated() && p > 7) break;
+    const Toy toy(p, a, b);
+    if (p < 50 || !is_slow(backend)) check_decoding(engine, toy);
+    check_multiples(engine, toy, is_slow(backend) ? 2 : toy.order);
+    if (toy.order <= (is_slow(backend) ? 5 : 13)) check_verifying(engine, toy);
+  }
+}
+
+TEST_CASE("every scalar of toy curves with an endomorphism", "[curves][slow]") {
+  for (const auto& [p, b] : {std::pair(9007, 3), std::pair(20107, 3)}) {
+    const Toy toy(p, 0, b);
+    REQUIRE(curves::Model::of(toy.curve).endomorphism);
+    check_multiples(Engine({.threads = 1}), toy, 2);
+  }
+  CHECK(curves::Model::of(Curve("secp256k1")).endomorphism);
+}
+
+TEST_CASE("signing passes over nonces that give r = 0 or s = 0", "[curves]") {
+  const Engine engine({.threads = 1});
+  const Toy toy(17, 2, 3);
+  Strings keys;
+  Strings digests;
+  for (unsigned i = 0; i < 200; ++i) {
+    keys.push_back(big_endian(1 + i % 10, 1));
+    digests.push_back(big_endian(Integer(i) << 248, 32));
+  }
+  const CurveResults signatures = sign(engine, toy.curve, keys, digests);
+  CHECK(
+      verify(engine, toy.curve, multiply_base(engine, toy.curve, keys), digests, signatures).ok());
+
+  // Both points of this subgroup have x = 0.
+  const Curve hopeless({5, 0, 1, 0, 1, 3, 2});
+  CHECK_STRINGS(sign(engine, hopeless, keys[0], digests[0]), {cause(CurveStatus::no_signature)});
+}
+
+TEST_CASE("a custom curve's numbers are checked", "[curves]") {
+  const Weierstrass good = Toy(17, 2, 3).curve.parameters();
+  const auto with = [&](Integer Weierstrass::* member, const Integer& value) {
+    Weierstrass changed = good;
+    changed.*member = value;
+    return Curve(changed);
+  };
+  CHECK(with(&Weierstrass::a, -15).parameters().a == 2);
+  CHECK_REFUSED("must be a prime", with(&Weierstrass::p, 15));
+  CHECK_REFUSED("must be a prime", with(&Weierstrass::p, -17));
+  CHECK_REFUSED("8192 bits", with(&Weierstrass::p, two_to(9000) + 1));
+  CHECK_REFUSED("singular", Curve({17, 0, 0, 1, 1, 17, 1}));
+  CHECK_REFUSED("not on it", with(&Weierstrass::b, 4));
+  CHECK_REFUSED("not on it", with(&Weierstrass::x, good.x + 17));
+  CHECK_REFUSED("too far from p", with(&Weierstrass::cofactor, 3));
+  CHECK_REFUSED("odd prime", with(&Weierstrass::order, 9));
+  CHECK_REFUSED("stated order", with(&Weierstrass::order, 7));
+  CHECK_REFUSED("must not divide", Curve({7, 0, 2, 0, 3, 3, 3}));
+
+  // So small a curve may understate its cofactor, and its other points are still refused.
+  CHECK_STRINGS(decode_points(Engine(), with(&Weierstrass::cofactor, 1), String{4, 16, 0}),
+                {cause(CurveStatus::not_in_subgroup)});
+}
+
+}  // namespace
+}  // namespace modlane::test
