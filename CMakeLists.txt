@@ -24,9 +24,6 @@ add_compile_options(-Wall -Wextra -Wshadow)
 # from Clang.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   add_compile_options(-Wno-restrict)
-  if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64") # Where the same report has another name.
-    add_compile_options(-Wno-stringop-overflow)
-  endif()
 else()
   add_compile_options(-Wno-deprecated-declarations)
 endif()

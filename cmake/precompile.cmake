@@ -6,6 +6,10 @@ function(modlane_precompile target)
   endif()
   target_precompile_headers(${target} PRIVATE <algorithm> <array> <chrono> <functional> <memory>
                             <optional> <span> <string> <vector> <gmpxx.h> ${ARGN})
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # With <string> precompiled, GCC 12's false report on "text" + std::string has these names too.
+    target_compile_options(${target} PRIVATE -Wno-array-bounds -Wno-stringop-overflow)
+  endif()
   get_target_property(folder ${target} SOURCE_DIR)
   get_target_property(sources ${target} SOURCES)
   list(FILTER sources INCLUDE REGEX "\\.cpp$")

@@ -19,7 +19,8 @@ file(GLOB sources CONFIGURE_DEPENDS support/*.cpp algorithms/*.cpp kernels/*.cpp
      program/*.cpp schedule/*.cpp sketches/*.cpp vectors/*.cpp)
 add_library(modlane_test_cases OBJECT ${sources})
 target_link_libraries(modlane_test_cases PUBLIC modlane_test_settings)
-set_source_files_properties(support/models.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fno-strict-aliasing")
+set_source_files_properties(support/models.cpp PROPERTIES
+                            COMPILE_OPTIONS "$<IF:$<CONFIG:Debug>,-O1,-O2>;-fno-strict-aliasing")
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 add_executable(modlane_tests)
 target_link_libraries(modlane_tests PRIVATE modlane_test_cases)

@@ -11,3 +11,5 @@ target_compile_definitions(modlane_cli PRIVATE MODLANE_VERSION="${PROJECT_VERSIO
 target_link_libraries(modlane_cli PRIVATE
   modlane::factor modlane::curves CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
   OpenMP::OpenMP_CXX OpenSSL::Crypto)
+# Under the sanitizers, optimising CLI11 and the like takes far longer than it saves.
+target_compile_options(modlane_cli PRIVATE $<$<CONFIG:Debug>:-O0>)
