@@ -42,7 +42,8 @@ class Factorizer::State {
   /// A job that is over in a moment wakes no thread.
   void step() {
     const unsigned team = outlasted_step_ ? workers_ : 1;
-    deadline_ = Clock::now() + (team > 1 ? 50ms : workers_ > 1 ? 2ms : 0ms);
+    deadline_ = Clock::now();
+    if (workers_ > 1) deadline_ += team > 1 ? 50ms : 2ms;
     scheduler.forget_search();
     if (team == 1) {
       work(1);

@@ -74,8 +74,8 @@ Task Scheduler::test() {
     for (const auto& piece : *pieces) values.push_back(piece->value());
     const std::vector<bool> primes = is_prime(engine_, values);
     for (std::size_t i = 0; i < primes.size(); ++i) {
-      const bool power = !primes[i] && take_root((*pieces)[i]->power);
-      kinds->push_back(primes[i] ? Kind::prime : power ? Kind::power : Kind::composite);
+      kinds->push_back(primes[i] ? Kind::prime : Kind::composite);
+      if (!primes[i] && take_root((*pieces)[i]->power)) kinds->back() = Kind::power;
     }
   };
   return {work, [=, this](double /*seconds*/) {

@@ -93,7 +93,9 @@ class EcmParser {
 
   Integer power() {
     Integer value = operand();
-    for (bool first = true; const char op = take("^!#"); first = false) {
+    for (bool first = true;; first = false) {
+      const char op = take("^!#");
+      if (op == 0) return value;
       if (op == '^') {
         const Integer exponent = operand();
         if (exponent < 0) throw Error("negative exponent");
@@ -107,7 +109,6 @@ class EcmParser {
       const Integer other = next_is(is_digit) ? literal() : 1;
       value = op == '!' ? factorial(value, other) : primorial(value, other);
     }
-    return value;
   }
 
   Integer operand() {

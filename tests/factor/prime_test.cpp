@@ -18,6 +18,12 @@ Numbers misjudged(const Numbers& numbers, const std::vector<bool>& verdicts) {
   return wrong;
 }
 
+void check_is_prime(const Engine& engine, const Numbers& numbers) {
+  const Numbers wrong = misjudged(numbers, is_prime(engine, numbers));
+  CAPTURE(wrong);
+  CHECK(wrong.empty());
+}
+
 BACKEND_TEST_CASE("Baillie-PSW tells primes from what passes half of it", "[prime]") {
   // Strong pseudoprimes to base 2 with no small factor, among them the squares of Wieferich's
   // primes; one to Lucas's test; and primes next to a high power of two.
@@ -30,7 +36,7 @@ BACKEND_TEST_CASE("Baillie-PSW tells primes from what passes half of it", "[prim
     mpz_nextprime(n.get_mpz_t(), n.get_mpz_t());
     numbers.insert(numbers.end(), {n, n + 2, -n});
   }
-  CHECK(misjudged(numbers, is_prime(engine, numbers)) == Numbers{});
+  check_is_prime(engine, numbers);
 }
 
 TEST_CASE("Each strong test passes the primes and just its own pseudoprimes", "[prime]") {
@@ -46,7 +52,7 @@ TEST_CASE("Each strong test passes the primes and just its own pseudoprimes", "[
 TEST_CASE("is_prime agrees with GMP on both sides of the reach of trial division", "[prime]") {
   Numbers numbers;
   for (int n = -5; n < 70000; n += n < 2000 || n > 64000 ? 1 : 37) numbers.emplace_back(n);
-  CHECK(misjudged(numbers, is_prime(Engine({.threads = 2}), numbers)) == Numbers{});
+  check_is_prime(Engine({.threads = 2}), numbers);
   CHECK(is_prime(Engine(), {}).empty());
 }
 
@@ -71,7 +77,8 @@ TEST_CASE("least_factor finds each prime within its range, and only there", "[pr
       wrong.push_back(p);
     }
   }
-  CHECK(wrong == std::vector<std::uint32_t>{});
+  CAPTURE(wrong);
+  CHECK(wrong.empty());
   CHECK(least_factor(7 * 11 * 13, 8, 100) == 11);
   CHECK_THROWS_AS(least_factor(15, 2, max_trial_bound + 1), Error);
 }

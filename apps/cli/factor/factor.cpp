@@ -38,7 +38,7 @@ class Command {
 
   Exit run() {
     catch_interrupts();
-    while (!(ended() && listing_.empty() && !replaying())) {
+    while (!ended() || !listing_.empty() || replaying()) {
       if (interrupted()) stop();
       if (ended() && replaying()) journal_->refuse_input();
       read();
@@ -106,7 +106,8 @@ class Command {
 
   void report(std::size_t written, Clock::duration work) {
     if (listing_.empty()) return;
-    if (written == 0 && (front_work_ += work) >= 1s && factorizer_.size() != 0) {
+    if (written == 0) front_work_ += work;
+    if (front_work_ >= 1s && factorizer_.size() != 0) {
       note_primes(max_trial_bound);
       if (const auto search = factorizer_.search(); search && progress_.due()) show(*search);
     }
