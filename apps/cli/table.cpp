@@ -1,12 +1,9 @@
 #include "table.hpp"
 
 #include <fmt/format.h>
-#include <strings.h>
 
 #include <algorithm>
 #include <cctype>
-#include <numeric>
-#include <optional>
 #include <utility>
 
 #include "modlane/status.hpp"
@@ -14,16 +11,6 @@
 
 namespace modlane::cli {
 namespace {
-
-std::optional<std::size_t> find_name(const std::vector<std::string>& names, std::string_view cell) {
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    if (names[i].size() == cell.size() &&
-        strncasecmp(names[i].data(), cell.data(), cell.size()) == 0) {
-      return i;
-    }
-  }
-  return std::nullopt;
-}
 
 bool is_number(std::string_view cell) {
   Integer value;
@@ -71,10 +58,8 @@ void release_excess(Integer& value) {
 Table::Table(Layout layout)
     : layout_(std::move(layout)),
       row_(layout_.columns.size() + layout_.options.size() + 1),
-      order_(layout_.columns.size()),
-      columns_(layout_.columns.size()) {
-  std::iota(order_.begin(), order_.end(), 0);
-}
+      header_(layout_.columns, layout_.options),
+      columns_(layout_.columns.size()) {}
 
 void Table::load(Block& block) {
   resize(block.lines.size());
@@ -104,36 +89,7 @@ void Table::resize(std::size_t items) {
 }
 
 bool Table::is_header(std::uint64_t line) {
-  if (!header_possible_ || !row_.fault().empty()) return false;
-  // A title is an error, but the header below it must still order the columns.
-  has_header_ = take_header(line);
-  header_possible_ = !has_header_ && !is_number(row_.cells().front());
-  return has_header_;
-}
-
-bool Table::take_header(std::uint64_t line) {
-  std::vector<std::size_t> order;
-  std::string replaced;
-  for (const std::string_view cell : row_.cells()) {
-    if (const auto column = find_name(layout_.columns, cell)) {
-      order.push_back(*column);
-    } else if (const auto option = find_name(layout_.options, cell)) {
-      replaced = layout_.options[*option];
-    } else {
-      return false;
-    }
-  }
-  // The rows below such a header would be misread, every one.
-  if (!replaced.empty()) {
-    throw Error(fmt::format("line {}: the header names a column {}, but -{} gives its value", line,
-                            replaced, replaced));
-  }
-  if (!std::ranges::is_permutation(order, order_)) {
-    throw Error(fmt::format("line {}: the header must name each of the columns ({}) once{}", line,
-                            column_names(), hint()));
-  }
-  order_ = std::move(order);
-  return true;
+  return !header_.past() && header_.take(row_, line, is_number, hint());
 }
 
 std::string Table::read_item(std::size_t item, std::string_view line) {
@@ -142,22 +98,19 @@ std::string Table::read_item(std::size_t item, std::string_view line) {
   const std::vector<std::string_view>& cells = row_.cells();
   Integer surplus;
   for (std::size_t i = 0; i < cells.size(); ++i) {
-    const bool expected = i < order_.size();
+    const bool expected = i < columns_.size();
     const std::string cause =
-        read_integer(cells[i], expected ? columns_[order_[i]][item] : surplus);
+        read_integer(cells[i], expected ? columns_[header_.order()[i]][item] : surplus);
     if (cause.empty()) continue;
-    if (is_text(row_, order_.size())) {
+    if (is_text(row_, columns_.size())) {
       return fmt::format(
           "not a number: a title row? Only a first row of the names ({}) is a header",
-          column_names());
+          header_.names());
     }
     if (layout_.expressions && is_expression(line)) return read_expression(line, columns_[0][item]);
     return fmt::format("column {}: {}", i + 1, cause);
   }
-  if (row_.count() != order_.size()) {
-    return fmt::format("expected {} column{} ({}), found {}{}", order_.size(),
-                       order_.size() == 1 ? "" : "s", column_names(), row_.count(), hint());
-  }
+  if (row_.count() != columns_.size()) return header_.wrong_count(row_).append(hint());
   if (row_.maybe_grouped() && row_.mixed_separators()) {
     return "digit grouping, or mixed separators; use one kind of separator and plain digits";
   }
@@ -165,20 +118,12 @@ std::string Table::read_item(std::size_t item, std::string_view line) {
 }
 
 std::string_view Table::hint() const {
-  if (row_.count() > order_.size() && row_.maybe_grouped()) return "; digit grouping?";
-  if (row_.count() + 1 == order_.size() && !has_header_ && !find_name(layout_.options, "m")) {
+  if (row_.count() > columns_.size() && row_.maybe_grouped()) return "; digit grouping?";
+  if (row_.count() + 1 == columns_.size() && !header_.found() &&
+      std::ranges::count(layout_.options, "m") == 0) {
     return "; is -m missing?";
   }
   return {};
-}
-
-std::string Table::column_names() const {
-  constexpr std::size_t limit = 60;
-  std::string names;
-  for (std::size_t i = 0; i < order_.size() && names.size() <= limit; ++i) {
-    names.append(i == 0 ? "" : " ").append(layout_.columns[order_[i]], 0, limit + 1);
-  }
-  return printable(names, limit);
 }
 
 }  // namespace modlane::cli

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "cells.hpp"
+#include "header.hpp"
 #include "lines.hpp"
 #include "modlane/integer.hpp"
 
@@ -28,7 +29,7 @@ class Table {
   /// fit.
   void load(Block& block);
   /// From then on a copy of the table can take any later block.
-  [[nodiscard]] bool past_header() const { return !header_possible_; }
+  [[nodiscard]] bool past_header() const { return header_.past(); }
 
   /// In the layout's order. A failed item's numbers are all 1.
   [[nodiscard]] std::vector<std::span<const Integer>> columns() const;
@@ -38,17 +39,13 @@ class Table {
  private:
   void resize(std::size_t items);
   bool is_header(std::uint64_t line);
-  bool take_header(std::uint64_t line);
   std::string read_item(std::size_t item, std::string_view line);
   /// A likely reason for a wrong number of cells.
   [[nodiscard]] std::string_view hint() const;
-  [[nodiscard]] std::string column_names() const;
 
   Layout layout_;
-  Row row_;                         // The line being read.
-  std::vector<std::size_t> order_;  // The column of each cell of a line.
-  bool header_possible_ = true;
-  bool has_header_ = false;
+  Row row_;  // The line being read.
+  Header header_;
   std::vector<std::vector<Integer>> columns_;
   std::vector<std::string> failures_;
 };
