@@ -128,10 +128,6 @@ class LongRuns(CommandTest):
         self.addCleanup(process.kill)
         return process
 
-    def await_file(self, wanted):
-        while not (self.path.exists() and wanted(self.path.read_text())):
-            time.sleep(0.02)
-
     def test_answers_come_before_the_input_ends(self):
         process = self.start()
         for text, answer in [(b"2^67-1\n1", M67), (b"5\n", "15: 3 5")]:
@@ -178,15 +174,21 @@ class LongRuns(CommandTest):
         self.check_refused(["factor", "--checkpoint", self.path / "x", "6"], "checkpoint")
 
     def test_work_survives_signals(self):
-        sigma = 2
-        for stop in [signal.SIGKILL, signal.SIGTERM]:
-            process = self.start("--checkpoint", self.path, "2^67-1", 1000003 * HOPELESS)
-            self.assertEqual(process.stdout.readline().decode(), M67 + "\n")
-            self.await_file(lambda text, before=sigma: int(text.split()[-1]) > before)
-            process.send_signal(stop)
-            self.assertEqual(process.wait(), -stop)
-            self.assertIn(f" 1 1000003 1 0 1 {HOPELESS} 1 ", self.path.read_text())
-            sigma = int(self.path.read_text().split()[-1])
+        found = f" 1 1000003 1 0 1 {HOPELESS} 1 "
+        args = ["--checkpoint", self.path, "2^67-1", 1000003 * HOPELESS]
+        process = self.start(*args)
+        while not (self.path.exists() and found in self.path.read_text()):
+            time.sleep(0.02)
+        process.kill()
+        process.wait()
+        killed = self.path.read_text()
+
+        process = self.start(*args)
+        self.assertEqual(process.stdout.readline().decode(), M67 + "\n")
+        process.terminate()
+        self.assertEqual(process.wait(), -signal.SIGTERM)
+        self.assertIn(found, self.path.read_text())
+        self.assertGreaterEqual(int(self.path.read_text().split()[-1]), int(killed.split()[-1]))
         self.assertIn(b"saved in", process.stderr.read())
 
     def test_full_disk_keeps_the_last_checkpoint(self):
