@@ -34,6 +34,12 @@ void check(const kernels::Backend* backend, const Options& options) {
   if (options.threads > max_threads) {
     throw Error("at most " + std::to_string(max_threads) + " threads can be used");
   }
+  if (options.reduction == Reduction::incomplete && options.complete_reduction) {
+    throw Error("reduction cannot be both incomplete and complete");
+  }
+  if (options.reduction == Reduction::cyclotomic && options.multiplier == Multiplier::karatsuba) {
+    throw Error("cyclotomic reduction has Nogami's product, and cannot take Karatsuba's");
+  }
 }
 
 host::Domain large_batch(const Engine& engine, const Modulus& m) {
@@ -43,7 +49,9 @@ host::Domain large_batch(const Engine& engine, const Modulus& m) {
 }  // namespace
 
 std::string_view name(Reduction reduction) {
-  constexpr std::array names{"auto", "montgomery", "barrett", "solinas"};
+  constexpr std::array names{"auto",       "montgomery",      "barrett",
+                             "solinas",    "classical",       "pseudo-mersenne",
+                             "cyclotomic", "solinas-generic", "incomplete"};
   return names.at(static_cast<std::size_t>(reduction));
 }
 
@@ -81,8 +89,10 @@ Method Engine::method(const Modulus& m) const {
   const host::Domain domain = large_batch(*this, m);
   const host::Group& group = domain.groups.front();
   const kernels::Layout& layout = group.layout;
-  constexpr std::array reductions{Reduction::montgomery, Reduction::barrett, Reduction::solinas,
-                                  Reduction::solinas};
+  constexpr std::array reductions{
+      Reduction::montgomery,      Reduction::barrett,    Reduction::solinas,
+      Reduction::solinas,         Reduction::classical,  Reduction::pseudo_mersenne,
+      Reduction::solinas_generic, Reduction::cyclotomic, Reduction::incomplete};
   return {std::string(group.backend->name()),
           reductions.at(static_cast<std::size_t>(layout.reducer)),
           layout.karatsuba_levels == 0 ? Multiplier::schoolbook : Multiplier::karatsuba,

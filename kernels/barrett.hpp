@@ -12,9 +12,10 @@ namespace modlane::kernels {
 template <class L>
 struct Barrett {
   // r = t[0..2n) mod m. Takes 4n + 6 columns of scratch.
-  static void reduce(Vec<L>* r, Acc<L>* t, const Vec<L>* constants, int n, Acc<L>* scratch) {
+  static void reduce(Vec<L>* r, Acc<L>* t, const Vec<L>* constants, const Field<L>& field) {
+    const int n = field.limbs;
     const ConstantOffsets at = constant_offsets(n, Reducer::barrett);
-    Acc<L>* estimate = scratch;
+    Acc<L>* estimate = t + 2 * n;
     auto* x = reinterpret_cast<Vec<L>*>(estimate + 2 * n + 4) + 1;
     x[-1] = Vec<L>{};  // Limb n - 2 when n is 1.
     carry_columns<L>(x, t, 2 * n);

@@ -22,12 +22,18 @@ enum class Op : std::uint8_t {
   sqr,
   correct,   // Subtracts 2^k m unless that goes below 0.
   select,    // Mask a ? b : c.
-  invert,    // Inverse of canonical a modulo the odd part of m, below 4m. Junk if there is none.
+  invert,    // Inverse of canonical a modulo the odd part of m, at most m. Junk if there is none.
   gcd,       // gcd of canonical a and the odd part of m.
   two_part,  // The largest power of two that divides canonical a and m.
   equal,     // Of canonical residues, to a mask.
   less,
   bits,  // j bits of canonical a from bit k, to a word.
+
+  // For a reducer with own_sums(), in place of add and sub.
+  own_add,
+  own_sub,
+  to_coefficients,    // Cyclotomic: from limbs below R.
+  from_coefficients,  // To limbs, at most m.
 
   // Arrays: a is the array's first slot in array memory, k its size, b the position.
   array,  // Zeroes the array r.

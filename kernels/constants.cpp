@@ -19,43 +19,110 @@ ConstantMaker::ConstantMaker(const Layout& layout)
 
 void ConstantMaker::write(mpz_srcptr m, Limb* lane) {
   const unsigned n = layout_.limbs;
-  const ConstantOffsets at = constant_offsets(n, layout_.reducer);
+  const Reducer reducer = layout_.reducer;
+  const ConstantOffsets at = constant_offsets(n, reducer);
   mpz_ptr value = value_.get_mpz_t();
   put(m, lane, at.modulus, n);
-  mpz_tdiv_r(value, radix_.get_mpz_t(), m);
-
-  if (montgomery_form(layout_.reducer)) {
-    put(value, lane, at.one, n);
-    mpz_tdiv_r(value, radix_squared_.get_mpz_t(), m);
-    put(value, lane, at.radix, n);
+  if (montgomery_form(reducer) || reducer == Reducer::cyclotomic) {
     lane[std::size_t{at.inverse} * layout_.lanes] =
         montgomery_inverse(mpz_getlimbn(m, 0), layout_.limb_bits);
-    return;
   }
-  put(value, lane, at.radix, n);
+  if (reducer == Reducer::cyclotomic) return write_cyclotomic(mpz_class(m), lane);
+
+  mpz_tdiv_r(value, radix_.get_mpz_t(), m);
+  put(value, lane, montgomery_form(reducer) ? at.one : at.radix, n);
+  if (reducer == Reducer::incomplete) {
+    mpz_sub(value, m, value);
+    put(value, lane, at.complement, n);
+  }
+  if (montgomery_form(reducer)) {
+    mpz_tdiv_r(value, radix_squared_.get_mpz_t(), m);
+    return put(value, lane, at.radix, n);
+  }
   mpz_set_ui(value, mpz_cmp_ui(m, 1) == 0 ? 0 : 1);
   put(value, lane, at.one, n);
-  if (layout_.reducer == Reducer::barrett) write_barrett(m, lane);
+  if (reducer == Reducer::folding) return;
+
+  mpz_tdiv_q_2exp(value, m, mpz_scan1(m, 0));
+  put(value, lane, at.odd_part, n);
+  if (reducer == Reducer::barrett || reducer == Reducer::classical) {
+    write_reciprocal(m, lane);
+  } else {
+    write_fold(mpz_class(m), lane);
+  }
 }
 
-void ConstantMaker::write_barrett(mpz_srcptr m, Limb* lane) {
+void ConstantMaker::write_reciprocal(mpz_srcptr m, Limb* lane) {
   const unsigned n = layout_.limbs;
   const ConstantOffsets at = constant_offsets(n, layout_.reducer);
   mpz_ptr value = value_.get_mpz_t();
-  mpz_tdiv_q_2exp(value, m, mpz_scan1(m, 0));
-  put(value, lane, at.odd_part, n);
-  if (!layout_.full_words()) {
-    mpz_tdiv_q(value, radix_squared_.get_mpz_t(), m);
-    put(value, lane, at.inverse, n + 2);
+  if (layout_.full_words()) {
+    const std::size_t shift = n * layout_.limb_bits - mpz_sizeinbase(m, 2);
+    mpz_mul_2exp(value, m, shift);
+    put(value, lane, at.complement, n);
+    value_ = (radix_squared_ - 1) / value_ - radix_ + shift * radix_;
+  } else {
     mpz_sub(value, radix_.get_mpz_t(), m);
     put(value, lane, at.complement, n);
-    return;
+    value_ = radix_ << mp_bitcnt_t{layout_.reducer == Reducer::barrett ? n : 1} * layout_.limb_bits;
+    mpz_tdiv_q(value, value, m);
   }
-  const std::size_t shift = n * layout_.limb_bits - mpz_sizeinbase(m, 2);
-  mpz_mul_2exp(value, m, shift);
-  put(value, lane, at.complement, n);
-  value_ = (radix_squared_ - 1) / value_ - radix_ + shift * radix_;
-  put(value, lane, at.inverse, n + 2);
+  put(value, lane, at.inverse, at.odd_part - at.inverse);
+}
+
+void ConstantMaker::write_fold(const mpz_class& m, Limb* lane) const {
+  const unsigned n = layout_.limbs;
+  const unsigned bits = layout_.limb_bits;
+  const ConstantOffsets at = constant_offsets(n, layout_.reducer);
+  const mpz_class c = abs((mpz_class(1) << layout_.form.power) - m);
+  put(c, lane, at.complement, n);
+  put(mpz_class(), lane, at.inverse, at.odd_part - at.inverse);
+  if (layout_.fold_digits == 0) return;
+
+  const unsigned spare = n * bits - layout_.form.power;
+  const unsigned excess = layout_.factor_bits - bits;
+  const mpz_class d = c << spare;
+  put(d + (d << (2 * bits + excess)), lane, at.inverse + FoldOffsets::radix_multiplier, 4);
+  put(c + (c << (2 * bits + excess)), lane, at.inverse + FoldOffsets::c_multiplier, 4);
+  put(bits - spare, lane, at.inverse + FoldOffsets::top_bits, 1);
+  if (!layout_.form.c_negative) return;
+
+  // What the kernel makes of a product of 0.
+  const mpz_class ones = (Limb{1} << unrolled_column_bits) - 1;
+  const mpz_class columns = radix_ / ((Limb{1} << bits) - 1);
+  const mpz_class error = ones * columns * d + (ones >> (bits - spare)) * c;
+  put(m - error % m, lane, at.inverse + FoldOffsets::bias, n);
+}
+
+void ConstantMaker::write_cyclotomic(const mpz_class& m, Limb* lane) const {
+  const Form& form = layout_.form;
+  const Cyclotomy shape = cyclotomy(form, layout_.limb_bits);
+  const ConstantOffsets at = constant_offsets(layout_.limbs, layout_.reducer);
+  const CyclotomicOffsets own(layout_.limbs);
+  put(mpz_class(), lane, own.t, at.size - own.t);
+  mpz_class t;
+  mpz_root(t.get_mpz_t(), m.get_mpz_t(), form.coefficients - 1);
+
+  const auto put_coefficients = [&](mpz_class x, unsigned offset) {
+    x %= m;
+    for (unsigned i = 0; i < form.coefficients; ++i, x /= t) {
+      put(x % t, lane, offset + i * shape.width, shape.width);
+    }
+  };
+  const mpz_class scale = mpz_class(1) << mp_bitcnt_t{shape.shift} * shape.rounds;
+  put_coefficients(scale, at.one);
+  put_coefficients(radix_ * scale, at.radix);
+  put_coefficients(radix_ * scale * scale, own.entry);
+  put_coefficients(radix_, own.exit);
+
+  put(t, lane, own.t, shape.width);
+  put(t >> shape.shift, lane, own.cofactor, shape.width);
+  put(radix_ - t, lane, own.minus_t, shape.width);
+  put((mpz_class(16) << form.t_bits) / t, lane, own.reciprocal, 1);
+  // t^N - 1 is m (t - 1).
+  const Limb low_t = mpz_getlimbn(t.get_mpz_t(), 0);
+  Limb link = montgomery_inverse(mpz_getlimbn(m.get_mpz_t(), 0) * (low_t - 1), layout_.limb_bits);
+  for (unsigned i = 0; i < form.coefficients; ++i, link *= low_t) put(link, lane, own.chain + i, 1);
 }
 
 void ConstantMaker::put(mpz_srcptr value, Limb* lane, unsigned offset, unsigned limbs) const {

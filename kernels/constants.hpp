@@ -18,8 +18,13 @@ class ConstantMaker {
   void write(mpz_srcptr m, Limb* lane);
 
  private:
-  void write_barrett(mpz_srcptr m, Limb* lane);
+  void write_reciprocal(mpz_srcptr m, Limb* lane);
+  void write_fold(const mpz_class& m, Limb* lane) const;
+  void write_cyclotomic(const mpz_class& m, Limb* lane) const;
   void put(mpz_srcptr value, Limb* lane, unsigned offset, unsigned limbs) const;
+  void put(const mpz_class& value, Limb* lane, unsigned offset, unsigned limbs) const {
+    put(value.get_mpz_t(), lane, offset, limbs);
+  }
 
   const Layout& layout_;
   mpz_class radix_;

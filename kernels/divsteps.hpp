@@ -19,7 +19,7 @@ class Divsteps {
   using V = Vec<L>;
 
   // a and m are n carried limbs below 2^bits. Takes 5 (bits / 30 + 2) vectors of scratch.
-  // With Invert, r < 4m is 1/a mod m where that exists. Without, r is the gcd.
+  // With Invert, r <= m is 1/a mod m where that exists. Without, r is the gcd.
   template <bool Invert>
   static void run(V* r, const V* a, const V* m, int n, unsigned bits, V* scratch) {
     const unsigned count = (bits + 3 + steps - 1) / steps;
@@ -47,15 +47,12 @@ class Divsteps {
       if constexpr (Invert) apply<true>(t, d, e, count, modulus, inverse);
     }
 
+    V* result = Invert ? d : f;
     const V sign = L::negative(f[count - 1]);
-    V carry{};
-    for (unsigned i = 0; i < count; ++i) {
-      V sum = ((Invert ? d[i] : f[i]) ^ sign) - sign + carry;
-      if constexpr (Invert) sum = sum + (modulus[i] << 1);
-      g[i] = digit(sum);
-      carry = L::shift_signed(sum, steps);
-    }
-    repack<L, L::bits, steps>(r, n, g, count);
+    if constexpr (Invert) adjust(d, V{}, modulus, L::negative(d[count - 1]), count);
+    adjust(result, sign, modulus, V{}, count);
+    if constexpr (Invert) adjust(d, V{}, modulus, L::negative(d[count - 1]), count);
+    repack<L, L::bits, steps>(r, n, result, count);
   }
 
  private:
@@ -68,6 +65,16 @@ class Divsteps {
   };
 
   MODLANE_INLINE static V digit(const V& x) { return x & L::splat((Limb{1} << steps) - 1); }
+
+  // Negates x in the lanes of one mask, and adds m in those of the other.
+  static void adjust(V* x, V negate, const V* m, V add, unsigned count) {
+    V carry{};
+    for (unsigned i = 0; i < count; ++i) {
+      const V sum = (x[i] ^ negate) - negate + (m[i] & add) + carry;
+      x[i] = i + 1 < count ? digit(sum) : sum;
+      carry = L::shift_signed(sum, steps);
+    }
+  }
 
   MODLANE_INLINE static Matrix take_steps(V& minus_delta, V f, V g) {
     // The steps are linear, so a row travels as one word: first entry + 2^32 second.

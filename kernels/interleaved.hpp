@@ -39,7 +39,7 @@ struct Rows {
   }
 };
 
-// A ProductKernel. Squaring needs 2a < R, which a^2 < R m and 4m <= R give.
+// Op::mul or Op::sqr. Squaring needs 2a < R, which a^2 < R m and 4m <= R give.
 template <class L, class Rounds, bool Square>
 void interleaved(const Field<L>& field, Vec<L>* r, const Vec<L>* a, const Vec<L>* b) {
   constexpr int n = Rounds::limbs;

@@ -39,6 +39,19 @@ MODLANE_INLINE const V* reread(const V* pointer) {
   return pointer;
 }
 
+template <class L>
+struct Field;
+
+// Sets r from a and b for each pack. One that takes a single operand ignores b.
+template <class L>
+using ResidueKernel = void (*)(const Field<L>& field, Vec<L>* r, const Vec<L>* a, const Vec<L>* b);
+
+template <class L>
+struct ProductKernels {
+  ResidueKernel<L> mul;
+  ResidueKernel<L> sqr;
+};
+
 // What a kernel needs to work through the packs of a tile.
 template <class L>
 struct Field {
@@ -47,12 +60,10 @@ struct Field {
   std::size_t packs;
   const Vec<L>* constants;
   std::size_t constants_step;
-  Acc<L>* scratch;  // scratch_columns(limbs) of them.
+  Acc<L>* scratch;  // scratch_columns(layout) of them.
+  const Layout* layout;
+  ProductKernels<L> inner;  // For a product kernel that builds on another.
 };
-
-// r = a b for each pack, as Op::mul. A squaring kernel ignores b.
-template <class L>
-using ProductKernel = void (*)(const Field<L>& field, Vec<L>* r, const Vec<L>* a, const Vec<L>* b);
 
 // Turns n columns into carried limbs, dropping what passes B^n unless the value is known to Fit.
 template <class L, bool Signed = false, bool Fit = false>

@@ -14,10 +14,12 @@ struct LookupBlock {
     Vec<L> found[K];
     MODLANE_UNROLL
     for (int k = 0; k < K; ++k) found[k] = Vec<L>{};
-    Vec<L> remaining = *position;
+    // Counting the position down instead lets GCC end the loop by a test of the secret.
+    const Vec<L> wanted = *position;
+    Vec<L> at{};
     for (; entries != 0; --entries, entry += step) {
-      const Vec<L> mask = L::equal(remaining, Vec<L>{});
-      remaining = remaining - L::splat(1);
+      const Vec<L> mask = L::equal(at, wanted);
+      at = at + L::splat(1);
       MODLANE_UNROLL
       for (int k = 0; k < K; ++k) found[k] = select(mask, entry[k], found[k]);
     }

@@ -59,14 +59,15 @@ struct MontgomeryBlock {
 template <class L>
 struct Montgomery {
   // r = t[0..2n) / R mod m.
-  static void reduce(Vec<L>* r, Acc<L>* t, const Vec<L>* constants, int n, Acc<L>* /*scratch*/) {
+  static void reduce(Vec<L>* r, Acc<L>* t, const Vec<L>* constants, const Field<L>& field) {
+    const int n = field.limbs;
     const ConstantOffsets at = constant_offsets(n, Reducer::montgomery);
     for (int i = 0, rows = 0; i < n; i += rows) {
       rows = block_rows<L>(n - i);
       run_block<MontgomeryBlock<L>, L::rows>(rows, t + i, constants + at.modulus, n,
                                              constants + at.inverse);
     }
-    carry_columns<L>(r, t + n, n);
+    carry_columns<L, false, true>(r, t + n, n);
   }
 };
 

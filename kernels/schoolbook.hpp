@@ -94,6 +94,19 @@ MODLANE_INLINE void clear_columns(Acc<L>* t, int n) {
   for (int i = 0; i < n; ++i) t[i] = Acc<L>{};
 }
 
+// t[0..n] += a[0..n) times one limb.
+template <class L>
+MODLANE_INLINE void add_row(Acc<L>* t, const Vec<L>* a, int n, Vec<L> factor) {
+  Acc<L> column = t[0];
+  for (int i = 0; i < n; ++i) {
+    Acc<L> next = t[i + 1];
+    L::mac(column, next, a[i], factor);
+    t[i] = column;
+    column = next;
+  }
+  t[n] = column;
+}
+
 // Adds to t at least every a[i] b[j] with first <= i + j < last, and nothing twice. Columns from n
 // up start afresh, and those from `last` up end as junk.
 template <class L>

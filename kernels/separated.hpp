@@ -8,8 +8,9 @@ namespace modlane::kernels {
 // A reduction of interleaved.hpp, for a product that Karatsuba may have left with signed columns.
 template <class L, class Rounds>
 struct FixedSize {
-  static void reduce(Vec<L>* r, Acc<L>* t, const Vec<L>* constants, int n, Acc<L>* scratch) {
-    auto* limbs = reinterpret_cast<Vec<L>*>(scratch);
+  static void reduce(Vec<L>* r, Acc<L>* t, const Vec<L>* constants, const Field<L>& field) {
+    const int n = field.limbs;
+    auto* limbs = reinterpret_cast<Vec<L>*>(t + 2 * n);
     carry_columns<L>(limbs, t, 2 * n);
     for (int i = 0; i < 2 * n; ++i) t[i] = L::widen(limbs[i]);
     Rounds rounds{constants};
@@ -22,7 +23,7 @@ struct FixedSize {
   }
 };
 
-// A ProductKernel.
+// Op::mul or Op::sqr. A Reduction may use the scratch columns that follow the product.
 template <class L, class Reduction, bool Square>
 void separated(const Field<L>& field, Vec<L>* r, const Vec<L>* a, const Vec<L>* b) {
   const int n = field.limbs;
@@ -30,7 +31,7 @@ void separated(const Field<L>& field, Vec<L>* r, const Vec<L>* a, const Vec<L>* 
   Acc<L>* t = field.scratch;
   for (std::size_t pack = 0; pack < field.packs; ++pack) {
     product<L, Square>(t, a, b, n, field.karatsuba_levels, t + 2 * n);
-    Reduction::reduce(r, t, constants, n, t + 2 * n);
+    Reduction::reduce(r, t, constants, field);
     r += n;
     a += n;
     b += n;

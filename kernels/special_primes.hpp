@@ -32,13 +32,15 @@ struct SpecialPrime {
   }
 };
 
-inline constexpr std::array<SpecialPrime, 6> special_primes{{
+inline constexpr std::array<SpecialPrime, 8> special_primes{{
     {"p192", 192, true, {{{1, 192}, {-1, 64}, {-1, 0}}}},
     {"p224", 224, true, {{{1, 224}, {-1, 96}, {1, 0}}}},
     {"p256", 256, false, {{{1, 256}, {-1, 224}, {1, 192}, {1, 96}, {-1, 0}}}},
     {"p384", 384, false, {{{1, 384}, {-1, 128}, {-1, 96}, {1, 32}, {-1, 0}}}},
     {"p521", 521, false, {{{1, 521}, {-1, 0}}}},
     {"p25519", 255, true, {{{1, 255}, {-19, 0}}}},
+    {"p448", 448, true, {{{1, 448}, {-1, 224}, {-1, 0}}}},
+    {"2^512-2^32-1", 512, false, {{{1, 512}, {-1, 32}, {-1, 0}}}},
 }};
 
 }  // namespace modlane::kernels

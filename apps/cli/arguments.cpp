@@ -24,7 +24,7 @@ struct Command {
   const char* example;
 };
 
-constexpr std::array<Command, 10> commands{{
+constexpr std::array<Command, 11> commands{{
     {"info", run_info, "List the back ends, and the method chosen for a modulus", nullptr,
      "modlane info -m p256"},
     {"add", run_add, "Compute a + b mod m", "a b", "echo '5 4' | modlane add -m 7    # 2"},
@@ -38,6 +38,8 @@ constexpr std::array<Command, 10> commands{{
      "echo 2 | modlane pow -m '2^255-19' -e 10    # 1024"},
     {"eval", run_eval, "Compute a formula mod m", "the variables in alphabetical order",
      "echo '2 3 4' | modlane eval '(a*b + c^2) / 2' -m 101    # 11"},
+    {"primes", run_primes, "Search for primes with a fast reduction, fastest first", nullptr,
+     "modlane primes --form pseudo-mersenne --bits 255 --count 1    # 2^255-19"},
     {"bench", run_bench, "Measure throughput beside GMP's, and check the results", nullptr,
      "modlane bench --threads 1"},
 }};
@@ -62,15 +64,24 @@ void add_modulus_options(CLI::App& app, Request& request) {
   add_value(app, "-m,--modulus", "M", "A number, an expression such as 2^255-19, or a name: p256",
             [&](const std::string& text) { request.modulus.emplace(text); });
   add_choice(app, "--reduction", request.engine.reduction,
-             {Reduction::automatic, Reduction::montgomery, Reduction::barrett, Reduction::solinas});
+             {all_reductions.begin(), all_reductions.end()});
   add_choice(app, "--multiplier", request.engine.multiplier,
              {Multiplier::automatic, Multiplier::schoolbook, Multiplier::karatsuba});
+  app.add_flag("--complete", request.engine.complete_reduction,
+               "Reduce every step's result to below m, to measure what that costs");
 }
 
 void add_command(CLI::App& parent, const Command& command, Request& request) {
   CLI::App& app = *parent.add_subcommand(command.name, command.summary);
   app.callback([&] { request.command = command.run; });
-  if (command.run != run_bench) add_modulus_options(app, request);
+  if (command.run == run_primes) {
+    add_choice(app, "--form", request.form, {prime_forms.begin(), prime_forms.end()});
+    add_count(app, "--bits", "The primes' length", max_modulus_bits, request.bits);
+    app.get_option("--bits")->required();
+    add_count(app, "--count", "How many of each form (default: 5)", 1'000'000, request.count);
+  } else if (command.run != run_bench) {
+    add_modulus_options(app, request);
+  }
   if (command.run == run_eval) {
     app.add_option("FORMULA", request.formula, "Variables, integers and + - * / ^ ( )")->required();
   }
@@ -85,7 +96,7 @@ void add_command(CLI::App& parent, const Command& command, Request& request) {
               [&](const std::string& path) { request.file = path; });
     app.add_flag("--hex", request.hex, "Write results in hex, with 0x");
     footer = fmt::format("A line holds {}, then m if there is no -m.\n{}", command.columns, footer);
-  } else {
+  } else if (command.run != run_primes) {
     app.add_flag("--json", request.json, "Write JSON");
   }
   add_engine_options(app, request.engine);

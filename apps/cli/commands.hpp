@@ -1,6 +1,7 @@
 // A command returns its exit status, or throws for bad usage and for a failed read or write.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -12,10 +13,14 @@ namespace modlane::cli {
 
 enum class Exit : std::uint8_t { done = 0, items_failed = 1, trouble = 2 };
 
+/// Fastest first.
+inline constexpr std::array prime_forms{Reduction::pseudo_mersenne, Reduction::solinas,
+                                        Reduction::cyclotomic};
+
 /// A parsed command line, ready to run.
 using Action = std::function<Exit()>;
 
-/// What the command line asks of `info`, `bench` or an arithmetic command.
+/// What the command line asks of `info`, `primes`, `bench` or an arithmetic command.
 struct Request {
   Exit (*command)(const Request&) = nullptr;
   Options engine;
@@ -23,6 +28,9 @@ struct Request {
   std::optional<Integer> exponent;
   std::string formula;
   std::optional<std::string> file;
+  Reduction form = Reduction::automatic;  ///< Of primes; `automatic` stands for all.
+  unsigned bits = 0;
+  unsigned count = 5;
   bool hex = false;
   bool vartime = false;
   bool json = false;
@@ -37,6 +45,7 @@ Exit run_inv(const Request& request);
 Exit run_reduce(const Request& request);
 Exit run_pow(const Request& request);
 Exit run_eval(const Request& request);
+Exit run_primes(const Request& request);
 Exit run_bench(const Request& request);
 
 }  // namespace modlane::cli

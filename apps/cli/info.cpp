@@ -16,7 +16,14 @@ std::string as_json(const Engine& engine, const std::optional<Modulus>& m) {
   }
   if (m) {
     const Method method = engine.method(*m);
-    report["modulus"] = {{"value", m->value().get_str()}, {"bits", m->bits()}, {"form", m->form()}};
+    report["modulus"] = {{"value", m->value().get_str()},
+                         {"bits", m->bits()},
+                         {"form", m->form()},
+                         {"special_forms", nlohmann::ordered_json::array()}};
+    for (const SpecialForm& each : m->special_forms()) {
+      report["modulus"]["special_forms"].push_back(
+          {{"name", each.name}, {"expression", each.expression}});
+    }
     report["method"] = {{"backend", method.backend},
                         {"reduction", name(method.reduction)},
                         {"multiplier", name(method.multiplier)},
@@ -37,6 +44,9 @@ std::string as_text(const Engine& engine, const std::optional<Modulus>& m) {
   if (m) {
     const Method method = engine.method(*m);
     text += fmt::format("modulus: {} bits, form {}\n", m->bits(), m->form());
+    for (const SpecialForm& each : m->special_forms()) {
+      text += fmt::format("special form: {}, {}\n", each.name, each.expression);
+    }
     text += fmt::format("method: {}, {} reduction, {} multiplier, {} x {}-bit limbs, {} lanes\n",
                         method.backend, name(method.reduction), name(method.multiplier),
                         method.limbs, method.limb_bits, method.lanes);

@@ -21,17 +21,22 @@ void add_value(CLI::App& app, const std::string& names, const std::string& type,
   app.add_option(names, CLI::callback_t(callback), help)->type_name(type);
 }
 
+void add_count(CLI::App& app, const std::string& flag, const std::string& help, unsigned most,
+               unsigned& target) {
+  add_value(app, flag, "N", help, [most, &target](const std::string& text) {
+    Integer count;
+    if (!read_integer(text, count).empty() || count < 1 || count > most) {
+      throw Error(fmt::format("expected a number from 1 to {}", most));
+    }
+    target = static_cast<unsigned>(count.get_ui());
+  });
+}
+
 void add_engine_options(CLI::App& app, Options& options) {
   add_value(app, "--backend", "NAME", "auto, or one that 'modlane info' lists",
             [&](const std::string& text) { options.backend = printable(text); });
-  add_value(app, "--threads", "N", "At most this many (default: every core)",
-            [&](const std::string& text) {
-              Integer count;
-              if (!read_integer(text, count).empty() || count < 1 || count > max_threads) {
-                throw Error(fmt::format("expected a number from 1 to {}", max_threads));
-              }
-              options.threads = static_cast<unsigned>(count.get_ui());
-            });
+  add_count(app, "--threads", "At most this many (default: every core)", max_threads,
+            options.threads);
 }
 
 }  // namespace modlane::cli

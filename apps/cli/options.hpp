@@ -16,6 +16,10 @@ namespace modlane::cli {
 void add_value(CLI::App& app, const std::string& names, const std::string& type,
                const std::string& help, const std::function<void(const std::string&)>& use);
 
+/// The same for a number from 1 to `most`.
+void add_count(CLI::App& app, const std::string& flag, const std::string& help, unsigned most,
+               unsigned& target);
+
 /// --backend and --threads.
 void add_engine_options(CLI::App& app, Options& options);
 

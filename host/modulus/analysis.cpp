@@ -1,10 +1,18 @@
 #include "host/modulus/analysis.hpp"
 
+#include "host/modulus/forms.hpp"
 #include "host/modulus/names.hpp"
-#include "kernels/special_primes.hpp"
 
 namespace modlane::host {
 namespace {
+
+using kernels::Merit;
+using kernels::Reducer;
+using kernels::Request;
+
+// Below these, `auto` does not look: no back end gains.
+constexpr unsigned fewest_folded_bits = 100;
+constexpr unsigned fewest_solinas_bits = 512;
 
 kernels::Product product_for(Multiplier multiplier) {
   if (multiplier == Multiplier::schoolbook) return kernels::Product::schoolbook;
@@ -12,37 +20,136 @@ kernels::Product product_for(Multiplier multiplier) {
   return kernels::Product::fastest;
 }
 
-}  // namespace
+// The requests that each reduction makes for one modulus, if that has the right form.
+class Requests {
+ public:
+  Requests(mpz_srcptr m, const Options& options)
+      : m_(m),
+        base_{.modulus_bits = static_cast<unsigned>(mpz_sizeinbase(m, 2)),
+              .product = product_for(options.multiplier),
+              .even = mpz_even_p(m) != 0,
+              .complete = options.complete_reduction} {}
 
-Analysis analyse(mpz_srcptr m, const Options& options) {
-  if (mpz_sgn(m) <= 0) return {Status::modulus_not_positive};
-  const std::size_t bits = mpz_sizeinbase(m, 2);
-  if (bits > max_modulus_bits) return {Status::modulus_too_large};
-
-  kernels::Request request{.modulus_bits = static_cast<unsigned>(bits),
-                           .reducer = kernels::Reducer::barrett,
-                           .product = product_for(options.multiplier)};
-  if (options.reduction == Reduction::barrett) return {Status::ok, request};
-
-  const auto prime = options.reduction == Reduction::montgomery ? std::nullopt : special_prime(m);
-  if (prime) {
-    request.reducer = kernels::Reducer::special;
-    request.prime = *prime;
-  } else if (mpz_odd_p(m) != 0 && options.reduction != Reduction::solinas) {
-    request.reducer = kernels::Reducer::montgomery;
-  } else if (options.reduction != Reduction::automatic) {
-    return {Status::reduction_does_not_fit};
+  [[nodiscard]] unsigned bits() const { return base_.modulus_bits; }
+  [[nodiscard]] Request generic() const {
+    return any(base_.even ? Reducer::barrett : Reducer::montgomery);
   }
-  return {Status::ok, request};
+
+  // Odd and even moduli share lanes where the reduction does not care.
+  [[nodiscard]] Request any(Reducer reducer) const {
+    Request request = base_;
+    request.reducer = reducer;
+    request.even = base_.even || reducer == Reducer::barrett || reducer == Reducer::classical;
+    return request;
+  }
+
+  [[nodiscard]] std::optional<Request> odd(Reducer reducer) const {
+    return base_.even ? std::nullopt : std::optional(any(reducer));
+  }
+
+  [[nodiscard]] std::optional<Request> of_form(Reducer reducer,
+                                               std::optional<kernels::Form> form) const {
+    if (!form) return {};
+    Request request = any(reducer);
+    request.form = std::move(*form);
+    return request;
+  }
+
+  [[nodiscard]] std::optional<Request> hard_coded() const {
+    const std::optional<unsigned> prime = special_prime(m_);
+    if (!prime) return {};
+    Request request = any(Reducer::special);
+    request.prime = *prime;
+    return request;
+  }
+
+  [[nodiscard]] std::optional<Request> forced(Reduction reduction) const {
+    switch (reduction) {
+      case Reduction::montgomery:
+        return odd(Reducer::montgomery);
+      case Reduction::incomplete:
+        return odd(Reducer::incomplete);
+      case Reduction::barrett:
+        return any(Reducer::barrett);
+      case Reduction::classical:
+        return any(Reducer::classical);
+      case Reduction::pseudo_mersenne:
+        return of_form(Reducer::pseudo_mersenne, pseudo_mersenne_form(m_));
+      case Reduction::cyclotomic:
+        return of_form(Reducer::cyclotomic, cyclotomic_form(m_));
+      case Reduction::solinas:
+        if (auto request = hard_coded()) return request;
+        [[fallthrough]];
+      default:
+        return of_form(Reducer::matrices, solinas_form(m_));
+    }
+  }
+
+ private:
+  mpz_srcptr m_;
+  Request base_;
+};
+
+// The cyclotomic and incomplete methods are left out. Where their products are faster, their
+// squares, sums and conversions lose as much.
+Request fastest(mpz_srcptr m, const Options& options, const kernels::Backend& backend,
+                Search search) {
+  const Requests requests(m, options);
+  Request best = requests.generic();
+  Merit best_merit = Merit::slower;
+  const auto consider = [&](const std::optional<Request>& request) {
+    const Merit merit = request ? backend.merit(*request) : Merit::unfit;
+    if (merit <= best_merit) return;
+    best = *request;
+    best_merit = merit;
+  };
+  consider(requests.hard_coded());
+  if (search == Search::named_primes || requests.bits() < fewest_folded_bits) return best;
+  consider(requests.forced(Reduction::pseudo_mersenne));
+  if (search == Search::thorough && best_merit == Merit::slower &&
+      requests.bits() >= fewest_solinas_bits) {
+    consider(requests.of_form(Reducer::matrices, solinas_form(m, few_terms)));
+  }
+  return best;
 }
 
-std::string why_unfit(Reduction reduction) {
-  if (reduction == Reduction::montgomery) return "montgomery reduction needs an odd modulus";
-  std::string text = "solinas reduction needs one of these moduli:";
-  for (const kernels::SpecialPrime& prime : kernels::special_primes) {
-    text.append(" ").append(prime.name);
+}  // namespace
+
+Status check_modulus(mpz_srcptr m) {
+  if (mpz_sgn(m) <= 0) return Status::modulus_not_positive;
+  return mpz_sizeinbase(m, 2) > max_modulus_bits ? Status::modulus_too_large : Status::ok;
+}
+
+Analysis analyse(mpz_srcptr m, const Options& options, const kernels::Backend& backend,
+                 Search search) {
+  if (options.reduction == Reduction::automatic) {
+    return {Status::ok, fastest(m, options, backend, search)};
   }
-  return text;
+  const std::optional<Request> request = Requests(m, options).forced(options.reduction);
+  if (!request || backend.merit(*request) == Merit::unfit) return {Status::reduction_does_not_fit};
+  return {Status::ok, *request};
+}
+
+std::string why_unfit(mpz_srcptr m, const Options& options, const kernels::Backend& backend) {
+  const std::string reduction = std::string(name(options.reduction)) + " reduction";
+  if (Requests(m, options).forced(options.reduction)) {
+    const std::string text = "back end " + std::string(backend.name());
+    return backend.offloads() ? text + " has no kernel for " + reduction + " by this modulus"
+                              : text + " has too few limbs for this modulus in " + reduction;
+  }
+  switch (options.reduction) {
+    case Reduction::pseudo_mersenne:
+      return reduction + " needs a modulus 2^n - c or 2^n + c, with c below 2^64";
+    case Reduction::cyclotomic:
+      return reduction +
+             " needs a modulus 1 + t + ... + t^n, with n even and t even and at least 8";
+    case Reduction::solinas:
+    case Reduction::solinas_generic:
+      return reduction + " needs a modulus that is a sum of a few powers of two, such as p256, " +
+             "with a weight of at most " + std::to_string(kernels::max_solinas_weight);
+    default:
+      return reduction + " needs an odd modulus";
+  }
 }
 
 }  // namespace modlane::host

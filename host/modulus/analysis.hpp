@@ -10,14 +10,22 @@
 
 namespace modlane::host {
 
+// Whether it is within the limits.
+Status check_modulus(mpz_srcptr m);
+
+// The forms that `auto` looks for. Some take a microsecond, which is too long for every item.
+enum class Search : std::uint8_t { named_primes, quick, thorough };
+
 struct Analysis {
   Status status = Status::ok;
   kernels::Request request{};
 };
 
-Analysis analyse(mpz_srcptr m, const Options& options);
+// For a modulus within the limits.
+Analysis analyse(mpz_srcptr m, const Options& options, const kernels::Backend& backend,
+                 Search search = Search::thorough);
 
 // The reason behind Status::reduction_does_not_fit.
-std::string why_unfit(Reduction reduction);
+std::string why_unfit(mpz_srcptr m, const Options& options, const kernels::Backend& backend);
 
 }  // namespace modlane::host

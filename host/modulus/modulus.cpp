@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "host/modulus/analysis.hpp"
+#include "host/modulus/forms.hpp"
 #include "host/modulus/names.hpp"
 #include "modlane/text.hpp"
 
@@ -17,7 +18,7 @@ Integer from_text(std::string_view text) {
 }  // namespace
 
 Modulus::Modulus(Integer value) : value_(std::move(value)) {
-  const Status status = host::analyse(value_.get_mpz_t(), {}).status;
+  const Status status = host::check_modulus(value_.get_mpz_t());
   if (status != Status::ok) throw Error(std::string(describe(status)));
 }
 
@@ -29,6 +30,25 @@ std::string_view Modulus::form() const {
   const std::string_view name = host::modulus_name(value_.get_mpz_t());
   if (!name.empty()) return name;
   return mpz_odd_p(value_.get_mpz_t()) != 0 ? "odd" : "even";
+}
+
+std::vector<SpecialForm> Modulus::special_forms() const {
+  const mpz_srcptr m = value_.get_mpz_t();
+  std::vector<SpecialForm> forms;
+  if (const auto form = host::pseudo_mersenne_form(m); form && 2 * form->c_bits <= form->power) {
+    const Integer offset = value_ - (Integer(1) << form->power);
+    const std::string tail = (offset > 0 ? "+" : "") + (offset == 0 ? "" : offset.get_str());
+    forms.push_back({"pseudo-mersenne", "2^" + std::to_string(form->power) + tail});
+  }
+  if (host::solinas_form(m, host::few_terms)) {
+    forms.push_back({"solinas", host::expression(host::signed_terms(value_))});
+  }
+  if (const auto form = host::cyclotomic_form(m)) {
+    Integer t;
+    mpz_root(t.get_mpz_t(), m, form->coefficients - 1);
+    forms.push_back({"cyclotomic", host::cyclotomic_expression(t, form->coefficients)});
+  }
+  return forms;
 }
 
 }  // namespace modlane

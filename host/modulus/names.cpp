@@ -23,11 +23,10 @@ const std::vector<Named>& named_moduli() {
   static const std::vector<Named> all = [] {
     const Integer one = 1;
     std::vector<Named> list;
-    list.reserve(kernels::special_primes.size() + 2);
+    list.reserve(kernels::special_primes.size() + 1);
     for (unsigned i = 0; i < kernels::special_primes.size(); ++i) {
       list.push_back({kernels::special_primes[i].name, kernels::special_value(i)});
     }
-    list.push_back({"p448", (one << 448) - (one << 224) - 1});
     list.push_back({"secp256k1", (one << 256) - (one << 32) - 977});
     return list;
   }();

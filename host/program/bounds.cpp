@@ -9,6 +9,10 @@
 namespace modlane::host {
 namespace {
 
+bool takes_canonical(Op op) {
+  return (op >= Op::invert && op <= Op::bits) || op == Op::write || op == Op::emit_vartime;
+}
+
 class Bounder {
  public:
   Bounder(const Steps& steps, const Target& target)
@@ -18,7 +22,9 @@ class Bounder {
     for (Id id = 0; id < steps_.size(); ++id) {
       Step step = steps_[id];
       if (step.op == Op::loop) loop_starts_.push_back(undo_.size());
-      if (target_.max_magnitude != 1) {
+      if (kernels::own_sums(target_.reducer)) {
+        if (takes_canonical(step.op)) require_all(step, 1);
+      } else if (target_.max_magnitude != 1) {
         prepare(step);
       } else if (step.op != Op::read && step.op != Op::from_word && step.op != Op::field_constant) {
         step.magnitude = 1;  // On full words, every step corrects its own result.
@@ -28,9 +34,11 @@ class Bounder {
       }
       if (step.op == Op::next) step.operands[0] = first_[steps_[id].operands[0]];
       first_[id] = best_[id] = append(out_, step);
+      if (target_.complete && step.kind == Kind::residue) require(id, 1);
       if (ends_loop(step.op)) leave_loop();
     }
-    return target_.checked ? with_checks() : out_;
+    // With its own sums, a layout may have no room for the multiples of m that a check takes.
+    return target_.checked && !kernels::own_sums(target_.reducer) ? with_checks() : out_;
   }
 
  private:
@@ -97,7 +105,7 @@ class Bounder {
       case Op::mul:
       case Op::sqr:
         prepare_product(a, step.op == Op::mul ? b : a);
-        step.magnitude = stored_magnitude;
+        step.magnitude = 2;
         break;
       case Op::select:
         carry(b);
@@ -112,17 +120,15 @@ class Bounder {
       case Op::next:
       case Op::array_store:
       case Op::write_resident:
-        require_all(step, stored_magnitude);
+        require_all(step, target_.stored_magnitude());
         [[fallthrough]];
       case Op::array_load:
       case Op::lookup:
       case Op::gather_vartime:
-        step.magnitude = stored_magnitude;
+        step.magnitude = target_.stored_magnitude();
         break;
       default:
-        require_all(step, 1);
-        if (step.op == Op::invert) step.magnitude = 4;
-        if (step.op == Op::gcd || step.op == Op::two_part) step.magnitude = 2;  // May be m itself.
+        if (takes_canonical(step.op)) require_all(step, 1);
     }
   }
 

@@ -24,20 +24,24 @@ struct Target {
   unsigned limbs = 0;
   unsigned limb_bits = 0;
   kernels::Reducer reducer{};
-  unsigned max_magnitude = 0;          // A power of two, at least 4; or 1 on full words.
+  unsigned max_magnitude = 0;  // A power of two, at least 4 unless own_sums(); 1 on full words.
   unsigned max_magnitude_product = 0;  // At most R / m, and at least 4.
   unsigned max_spread = 0;
   unsigned max_spread_product = 0;
   unsigned slot_budget = 0;  // At least 4.
   bool checked = false;
+  bool even = false;
+  bool complete = false;
   bool resident_outputs = false;
   std::vector<InputShape> inputs;  // By port.
 
+  // What loop heads, arrays and batches hold.
+  [[nodiscard]] unsigned stored_magnitude() const {
+    if (kernels::own_sums(reducer)) return 0;
+    return complete ? 1 : 2;
+  }
   auto operator<=>(const Target&) const = default;
 };
-
-// What loop heads, arrays and batches hold, and what a product gives.
-inline constexpr unsigned stored_magnitude = 2;
 
 // Makes conversions into and out of the target's representation explicit.
 Steps represent(const Program& program, const Target& target);

@@ -1,4 +1,5 @@
-// In Montgomery's form a residue x is held as x R; under other reductions, as it is.
+// In Montgomery's form a residue x is held as x R, in the cyclotomic one as coefficients, and under
+// other reductions as it is.
 #include <bit>
 
 #include "host/program/passes.hpp"
@@ -13,11 +14,13 @@ class Representer {
         target_(target),
         at_(kernels::constant_offsets(target.limbs, target.reducer)),
         scaled_(kernels::montgomery_form(target.reducer)),
+        own_sums_(kernels::own_sums(target.reducer)),
+        coefficients_(target.reducer == kernels::Reducer::cyclotomic),
         renamed_(steps_.size(), no_step),
         plain_(steps_.size()) {}
 
   Steps run() {
-    choose_plain_values();
+    if (!own_sums_) choose_plain_values();
     // Inputs and constants are converted just before the outermost statement that first uses them.
     for (Id first = 0, last = 0; first < steps_.size(); first = last) {
       last = statement_end(first);
@@ -36,8 +39,6 @@ class Representer {
   }
 
  private:
-  [[nodiscard]] bool may_be_even() const { return target_.reducer == kernels::Reducer::barrett; }
-
   [[nodiscard]] bool is_source(Id id) const {
     const Op op = steps_[id].op;
     return op == Op::input || op == Op::constant || op == Op::index_constant ||
@@ -89,9 +90,15 @@ class Representer {
          std::uint32_t j = 0) {
     return append(out_, make_step(op, kind, a, b, c, k, j));
   }
-  Id residue(Op op, Id a, Id b = no_step, Id c = no_step) {
-    return add(op, Kind::residue, a, b, c);
+  [[nodiscard]] Op spelt(Op op) const {
+    if (own_sums_ && op == Op::add) return Op::own_add;
+    return own_sums_ && op == Op::sub ? Op::own_sub : op;
   }
+  Id residue(Op op, Id a, Id b = no_step, Id c = no_step) {
+    return add(spelt(op), Kind::residue, a, b, c);
+  }
+  // What these give may be m itself.
+  Id up_to_m(Op op, Id a, Id b = no_step) { return below(2, residue(op, a, b)); }
   Id immediate(Op op, Kind kind, std::int64_t k) {
     return add(op, kind, no_step, no_step, no_step, k);
   }
@@ -107,10 +114,16 @@ class Representer {
   Id zero() { return below(1, residue(Op::from_word, word(0))); }
   Id port(Id parameter) { return immediate(Op::parameter, Kind::port, steps_[parameter].k); }
 
-  Id enter(Id x) { return scaled_ ? residue(Op::mul, x, field(at_.radix)) : x; }
-  Id leave(Id x) { return scaled_ ? residue(Op::mul, x, residue(Op::from_word, word(1))) : x; }
+  Id enter(Id x) { return scaled_ || coefficients_ ? admit(x, false) : x; }
+  Id leave(Id x) {
+    if (coefficients_) return up_to_m(Op::from_coefficients, x);
+    return scaled_ ? up_to_m(Op::mul, x, residue(Op::from_word, word(1))) : x;
+  }
+  // Only a value with a known bound can be corrected to its canonical form.
+  Id bounded(Id x) { return own_sums_ ? leave(x) : x; }
   // Reduces any x < R, and converts it unless it is to stay plain.
   Id admit(Id x, bool plain) {
+    if (coefficients_) return residue(Op::to_coefficients, x);
     return residue(Op::mul, x, field(plain || !scaled_ ? at_.one : at_.radix));
   }
   Id append_piece(Id high, Id piece, bool plain) {
@@ -135,7 +148,7 @@ class Representer {
 
     const InputShape shape = target_.inputs[steps_[step.operands[0]].k];
     const Id from = port(step.operands[0]);
-    if (shape.resident) return below(stored_magnitude, residue(Op::read_resident, from));
+    if (shape.resident) return below(target_.stored_magnitude(), residue(Op::read_resident, from));
     const bool plain = plain_[id];
     Id value = no_step;
     if (shape.wide) {
@@ -150,7 +163,7 @@ class Representer {
       });
     } else {
       value = residue(Op::read, from, index(0));
-      const bool as_it_is = shape.magnitude != 0 && (plain || !scaled_);
+      const bool as_it_is = shape.magnitude != 0 && (plain || !(scaled_ || coefficients_));
       value = as_it_is ? below(shape.magnitude, value) : admit(value, plain);
     }
     if (!shape.negative) return value;
@@ -169,8 +182,9 @@ class Representer {
   // is even, an odd y that is right modulo the odd part is right modulo 2 as well, and each of
   // Newton's steps doubles the power of two.
   Id invert(Id x) {
-    const Id y = residue(Op::invert, x);
-    if (!may_be_even()) return enter(enter(y));
+    const Id y = up_to_m(Op::invert, bounded(x));
+    if (own_sums_) return enter(y);
+    if (!target_.even) return enter(enter(y));
     const Id parity = add(Op::bits, Kind::word, y, no_step, no_step, 0, 1);
     const Id is_even = add(Op::word_equal, Kind::word, parity, word(0));
     const Id other = residue(Op::add, y, field(at_.odd_part, 2));
@@ -183,8 +197,8 @@ class Representer {
   }
 
   Id gcd(Id x) {
-    const Id odd = residue(Op::gcd, x);
-    return may_be_even() ? residue(Op::mul, odd, residue(Op::two_part, x)) : enter(odd);
+    const Id odd = up_to_m(Op::gcd, bounded(x));
+    return target_.even ? residue(Op::mul, odd, up_to_m(Op::two_part, x)) : enter(odd);
   }
 
   Id translate(Id id) {
@@ -208,6 +222,10 @@ class Representer {
       case Op::sqr:
         if (plain_[id] && scaled_) return residue(Op::mul, a, enter(a));
         break;
+      case Op::equal:
+        a = bounded(a);
+        b = bounded(b);
+        break;
       case Op::less:
         b = leave(b);
         [[fallthrough]];
@@ -223,7 +241,7 @@ class Representer {
         if (step.op == Op::write && !plain_[first]) a = leave(a);
         break;
       default:
-        break;
+        step.op = spelt(step.op);
     }
     return append(out_, step);
   }
@@ -232,6 +250,8 @@ class Representer {
   const Target& target_;
   kernels::ConstantOffsets at_;
   bool scaled_;
+  bool own_sums_;
+  bool coefficients_;
   Steps out_;
   std::vector<Id> renamed_;
   std::vector<bool> plain_;

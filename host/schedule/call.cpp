@@ -69,7 +69,8 @@ std::vector<std::size_t> order_by_scalars(std::vector<const Column*> scalars, st
 bool same_methods(const Engine& a, const Engine& b) {
   return Access::forced_backend(a) == Access::forced_backend(b) &&
          a.options().reduction == b.options().reduction &&
-         a.options().multiplier == b.options().multiplier;
+         a.options().multiplier == b.options().multiplier &&
+         a.options().complete_reduction == b.options().complete_reduction;
 }
 
 // Whether the inputs outlast the writing of results.

@@ -39,6 +39,6 @@ class CpuChoice {
 };
 
 // The process's own choice.
-const kernels::Backend& fastest_on_cpu(std::size_t modulus_bits = 0);
+const kernels::Backend& fastest_on_cpu(std::size_t modulus_bits);
 
 }  // namespace modlane::host

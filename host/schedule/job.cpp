@@ -157,6 +157,8 @@ Target target_for(const kernels::Layout& layout, unsigned modulus_bits) {
   target.max_spread_product = layout.max_spread_product;
   target.slot_budget = layout.slot_budget;
   target.checked = layout.checked;
+  target.even = layout.even;
+  target.complete = layout.complete;
   return target;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -18,7 +19,23 @@ namespace kernels {
 class Backend;
 }
 
-enum class Reduction : std::uint8_t { automatic, montgomery, barrett, solinas };
+/// docs/reductions.md describes each.
+enum class Reduction : std::uint8_t {
+  automatic,
+  montgomery,
+  barrett,
+  solinas,  ///< The hard-coded kernel where there is one, else solinas_generic.
+  classical,
+  pseudo_mersenne,
+  cyclotomic,
+  solinas_generic,  ///< From matrices derived at run time.
+  incomplete,       ///< Montgomery's, on full words.
+};
+inline constexpr std::array all_reductions{
+    Reduction::automatic,       Reduction::montgomery,      Reduction::barrett,
+    Reduction::classical,       Reduction::pseudo_mersenne, Reduction::solinas,
+    Reduction::solinas_generic, Reduction::cyclotomic,      Reduction::incomplete};
+
 enum class Multiplier : std::uint8_t { automatic, schoolbook, karatsuba };
 
 /// The spelling on the command line: "auto", "montgomery", ...
@@ -32,6 +49,8 @@ struct Options {
   unsigned threads = 0;  ///< 0 takes OpenMP's default: every core, or OMP_NUM_THREADS.
   Reduction reduction = Reduction::automatic;
   Multiplier multiplier = Multiplier::automatic;
+  /// Corrects every step's result to below m. It is slower, and there to measure by how much.
+  bool complete_reduction = false;
 };
 
 struct BackendInfo {
@@ -61,7 +80,7 @@ struct Method {
 /// in _vartime; which items fail is public.
 class Engine {
  public:
-  /// Throws Error if the back end is unknown or cannot run on this machine.
+  /// Throws Error if the back end is unknown or cannot run on this machine, or if options conflict.
   explicit Engine(Options options = {});
   /// Runs on a back end that the caller provides and keeps alive.
   Engine(const kernels::Backend& backend, Options options);

@@ -6,10 +6,17 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "modlane/integer.hpp"
 
 namespace modlane {
+
+/// A way to write a modulus that gives it a reduction of its own.
+struct SpecialForm {
+  std::string name;        ///< "pseudo-mersenne", "solinas" or "cyclotomic".
+  std::string expression;  ///< Such as "2^255-19".
+};
 
 /// A checked modulus: 1 <= m < 2^8192, even or odd. The constructors throw Error otherwise.
 class Modulus {
@@ -27,6 +34,8 @@ class Modulus {
   [[nodiscard]] std::size_t bits() const;
   /// Found from the value: the name of a known prime ("p256"), else "odd" or "even".
   [[nodiscard]] std::string_view form() const;
+  /// Those that are short enough to be of use: c has at most half the bits, a sum at most 8 terms.
+  [[nodiscard]] std::vector<SpecialForm> special_forms() const;
 
  private:
   Integer value_;

@@ -82,6 +82,8 @@ unsigned CudaBackend::workers(unsigned threads) const {
   return std::clamp(threads, fewest_streams * devices, cuda::most_streams * devices);
 }
 
+Merit CudaBackend::merit(const Request& request) const { return cuda::merit(request); }
+
 Layout CudaBackend::layout(const Request& request) const {
   Layout layout = cuda::layout_for(request);
   layout.checked = checked_;

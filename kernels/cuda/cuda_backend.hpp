@@ -20,6 +20,7 @@ class CudaBackend final : public Backend {
   [[nodiscard]] std::size_t fewest_items() const override { return 512; }
   [[nodiscard]] bool offloads() const override { return true; }
   [[nodiscard]] unsigned workers(unsigned threads) const override;
+  [[nodiscard]] Merit merit(const Request& request) const override;
   [[nodiscard]] Layout layout(const Request& request) const override;
   [[nodiscard]] std::size_t best_packs(const Layout& layout, const Code& code) const override;
   [[nodiscard]] std::size_t workspace_limbs(const Layout& /*layout*/, const Code& /*code*/,

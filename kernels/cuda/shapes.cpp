@@ -15,6 +15,7 @@ bool serves(const Kernel& kernel, Reducer reducer, unsigned prime, bool karatsub
   if (!(karatsuba ? kernel.karatsuba : kernel.schoolbook)) return false;
   if (reducer == Reducer::montgomery || reducer == Reducer::barrett)
     return kernel.reducer == reducer;
+  if (reducer != Reducer::special && reducer != Reducer::folding) return false;
   return kernel.prime == prime &&
          (kernel.reducer == Reducer::special || kernel.reducer == Reducer::folding);
 }
@@ -39,6 +40,12 @@ Shape find_shape(unsigned words, Reducer reducer, unsigned prime, bool karatsuba
 
 }  // namespace
 
+Merit merit(const Request& request) {
+  const Shape shape =
+      find_shape((request.modulus_bits + 31) / 32, request.reducer, request.prime, false);
+  return shape.kernel == nullptr ? Merit::unfit : Merit::faster;
+}
+
 Layout layout_for(const Request& request) {
   const unsigned words = (request.modulus_bits + 31) / 32;
   bool karatsuba = request.product == Product::karatsuba;
@@ -58,7 +65,8 @@ Layout layout_for(const Request& request) {
           .max_spread_product = 1,
           .slot_budget = max_shared_bytes / (4 * shape.kernel->words * block_threads),
           // Arrays come from main memory: an estimate from an H100's bandwidth.
-          .entries_per_product = 1 + width(shape) / 6};
+          .entries_per_product = 1 + width(shape) / 6,
+          .even = request.even};
 }
 
 Shape shape_of(const Layout& layout) {

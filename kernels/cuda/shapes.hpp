@@ -10,6 +10,7 @@ struct Shape {
   unsigned team_log2;
 };
 
+Merit merit(const Request& request);
 Layout layout_for(const Request& request);
 Shape shape_of(const Layout& layout);
 

@@ -13,6 +13,7 @@ namespace modlane::kernels {
 // One lane type, for moduli of up to max_limbs limbs that no earlier range takes.
 struct SizeRange {
   unsigned max_limbs;
+  unsigned unrolled_limbs;
   unsigned limb_bits;
   unsigned lanes;
   unsigned factor_bits;  // What the multiplier reads of a limb.
@@ -32,9 +33,20 @@ struct CpuTraits {
   bool checked = false;
 };
 
-// 2n for a product, and at most 4n + 16 for Karatsuba or Barrett. Divsteps need 5 (59n / 30 + 2)
-// vectors, or 5n + 5 columns, where limbs are widest and 8.7n + 10 where columns are vectors.
-constexpr std::size_t scratch_columns(std::size_t limbs) { return 9 * limbs + 16; }
+// The unrolled pseudo-Mersenne kernels start here. Shorter moduli leave no room to fold into.
+constexpr unsigned fewest_folded_limbs(unsigned limb_bits) { return limb_bits > 32 ? 3 : 5; }
+
+// Whether there is one for two digits, as secp256k1 needs on 32-bit factors.
+constexpr bool folds_two_digits(unsigned limbs, unsigned limb_bits) {
+  return limb_bits < 32 && limbs == limbs_for(256, limb_bits);
+}
+
+// 2n for a product, and at most 4n + 16 for Karatsuba or a reduction, beside Solinas's words.
+// Divsteps need 5 (59n / 30 + 2) vectors, or 5n + 5 columns, where limbs are widest and 8.7n + 10
+// where columns are vectors.
+inline std::size_t scratch_columns(const Layout& layout) {
+  return 9 * layout.limbs + 16 + (layout.form.matrices ? layout.form.matrices->words : 0);
+}
 
 // Where a tile's memory lies in its workspace, in vectors.
 struct Workspace {
@@ -50,6 +62,7 @@ class CpuBackend final : public Backend {
   [[nodiscard]] std::string_view name() const override { return traits_.name; }
   [[nodiscard]] std::string_view why_unusable() const override { return traits_.why_unusable(); }
   [[nodiscard]] std::size_t fewest_items() const override { return traits_.fewest_items; }
+  [[nodiscard]] Merit merit(const Request& request) const override;
   [[nodiscard]] Layout layout(const Request& request) const override;
   [[nodiscard]] std::size_t best_packs(const Layout& layout, const Code& code) const override;
   [[nodiscard]] std::size_t workspace_limbs(const Layout& layout, const Code& code,

@@ -9,9 +9,10 @@
 namespace modlane::kernels {
 
 template <class L>
-struct ProductKernels {
-  ProductKernel<L> mul;
-  ProductKernel<L> sqr;
+struct Kernels {
+  ProductKernels<L> products;
+  ProductKernels<L> inner{};
+  ResidueKernel<L> own[4] = {};  // From Op::own_add on.
 };
 
 template <class L>
@@ -19,7 +20,7 @@ class Executor {
  public:
   using V = Vec<L>;
 
-  Executor(const Layout& layout, const Code& code, const Tile& tile, ProductKernels<L> kernels)
+  Executor(const Layout& layout, const Code& code, const Tile& tile, const Kernels<L>& kernels)
       : tile_(tile),
         kernels_(kernels),
         at_(constant_offsets(layout.limbs, layout.reducer)),
@@ -32,7 +33,9 @@ class Executor {
                tile.packs,
                vectors(tile.constants),
                tile.constants_step,
-               reinterpret_cast<Acc<L>*>(tile.workspace)} {
+               reinterpret_cast<Acc<L>*>(tile.workspace),
+               &layout,
+               kernels.inner} {
     const Workspace at = divide_workspace(layout, code, tile.packs, L::column_bits);
     residues_ = scratch_ + at.residues;
     arrays_ = scratch_ + at.arrays;
@@ -45,9 +48,9 @@ class Executor {
     const Instruction* last = first + code.instructions.size();
     for (const Instruction* in = first; in != last; ++in) {
       if (in->op == Op::sqr) {
-        kernels_.sqr(field_, residue(in->r), residue(in->a), residue(in->a));
+        kernels_.products.sqr(field_, residue(in->r), residue(in->a), residue(in->a));
       } else if (in->op == Op::mul) {
-        kernels_.mul(field_, residue(in->r), residue(in->a), residue(in->b));
+        kernels_.products.mul(field_, residue(in->r), residue(in->a), residue(in->b));
       } else if (in->op == Op::loop) {
         const bool skip = indices_[in->a] <= 0;
         indices_[in->r] = 0;
@@ -100,6 +103,9 @@ class Executor {
   MODLANE_INLINE Fault step(const Instruction& in) {
     if (in.op <= Op::bits) {
       residue_step(in);
+    } else if (in.op <= Op::from_coefficients) {
+      kernels_.own[static_cast<int>(in.op) - static_cast<int>(Op::own_add)](
+          field_, residue(in.r), residue(in.a), residue(in.b));
     } else if (in.op <= Op::gather_vartime) {
       return array_step(in);
     } else if (in.op <= Op::word_select) {
@@ -291,7 +297,7 @@ class Executor {
   }
 
   const Tile& tile_;
-  ProductKernels<L> kernels_;
+  Kernels<L> kernels_;
   ConstantOffsets at_;
   int n_;
   std::size_t packs_;

@@ -53,7 +53,7 @@ using Lanes = WholeLanes<PairedColumns, Bits, 8>;
 constexpr std::array ranges{
     Range<Lanes<29>, 1, 20, 31>::describe(),
     Range<Lanes<28>, 33, 0, 127>::describe(),
-    Range<Lanes<27>, 132, 0, 304>::describe(),
+    Range<Lanes<27>, 132, 0, 456>::describe(),
 };
 
 }  // namespace

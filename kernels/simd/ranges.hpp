@@ -2,23 +2,33 @@
 #pragma once
 
 #include "kernels/barrett.hpp"
+#include "kernels/classical.hpp"
+#include "kernels/cyclotomic.hpp"
 #include "kernels/folding.hpp"
+#include "kernels/incomplete.hpp"
 #include "kernels/interleaved.hpp"
 #include "kernels/montgomery.hpp"
+#include "kernels/pseudo_mersenne.hpp"
 #include "kernels/separated.hpp"
 #include "kernels/simd/executor.hpp"
 #include "kernels/simd/split_lanes.hpp"
 #include "kernels/simd/whole_lanes.hpp"
+#include "kernels/solinas.hpp"
 #include "kernels/sparse_montgomery.hpp"
 
 namespace modlane::kernels {
 
-// L for First to Last limbs. Montgomery's kernels are unrolled up to Unrolled limbs.
+// The coefficients, and the limbs in each, for which the cyclotomic kernels are unrolled.
+inline constexpr std::pair<int, int> unrolled_cyclotomies[]{{5, 1},  {7, 1},  {11, 1},
+                                                            {13, 1}, {17, 1}, {5, 2}};
+
+// L for First to Last limbs. Montgomery's and the pseudo-Mersenne kernels are unrolled up to
+// Unrolled limbs.
 template <class L, int First, int Unrolled, int Last>
 class Range {
  public:
   static consteval SizeRange describe() {
-    return {Last, L::bits, L::lanes, L::factor_bits, L::column_bits, &run};
+    return {Last, Unrolled, L::bits, L::lanes, L::factor_bits, L::column_bits, &run};
   }
 
  private:
@@ -61,9 +71,67 @@ class Range {
     }
   }
 
-  static ProductKernels<L> choose(const Layout& layout) {
-    if (layout.reducer == Reducer::barrett) return separated_kernels<Barrett<L>>;
-    return layout.reducer == Reducer::montgomery ? montgomery(layout) : special(layout);
+  template <int N = std::max<int>(First, fewest_folded_limbs(L::bits))>
+  static ProductKernels<L> pseudo_mersenne(const Layout& layout) {
+    if constexpr (N > Unrolled) {
+      return separated_kernels<Crandall<L>>;
+    } else {
+      if (layout.limbs != N || layout.fold_digits == 0) return pseudo_mersenne<N + 1>(layout);
+      if constexpr (folds_two_digits(N, L::bits)) {
+        if (layout.fold_digits == 2) return interleaved_kernels<PseudoMersenne<L, N, 2>>;
+      }
+      if constexpr (L::split) {
+        if (layout.form.c_negative) return interleaved_kernels<PseudoMersenne<L, N, 1, true>>;
+      }
+      return interleaved_kernels<PseudoMersenne<L, N, 1>>;
+    }
+  }
+
+  template <class Shape>
+  static constexpr Kernels<L> cyclotomic_kernels{
+      .products = {&Shape::mul, &Shape::mul},
+      .own = {&Shape::template add<false>, &Shape::template add<true>, &Cyclotomic<L>::enter,
+              &Cyclotomic<L>::leave}};
+
+  template <std::size_t I = 0>
+  static Kernels<L> cyclotomic(const Layout& layout) {
+    if constexpr (I == std::size(unrolled_cyclotomies)) {
+      return layout.limbs == layout.form.coefficients ? cyclotomic_kernels<Cyclotomic<L, 0, 1>>
+                                                      : cyclotomic_kernels<Cyclotomic<L>>;
+    } else {
+      constexpr int count = unrolled_cyclotomies[I].first;
+      constexpr int width = unrolled_cyclotomies[I].second;
+      if constexpr (First <= count * width && count * width <= Last &&
+                    (width == 1 || L::bits > 32)) {
+        if (layout.form.coefficients == count && layout.limbs == count * width) {
+          return cyclotomic_kernels<Cyclotomic<L, count, width>>;
+        }
+      }
+      return cyclotomic<I + 1>(layout);
+    }
+  }
+
+  static Kernels<L> choose(const Layout& layout) {
+    switch (layout.reducer) {
+      case Reducer::montgomery:
+        return {montgomery(layout)};
+      case Reducer::barrett:
+        return {separated_kernels<Barrett<L>>};
+      case Reducer::classical:
+        return {separated_kernels<Classical<L>>};
+      case Reducer::pseudo_mersenne:
+        return {pseudo_mersenne(layout)};
+      case Reducer::matrices:
+        return {separated_kernels<Solinas<L>>};
+      case Reducer::cyclotomic:
+        return cyclotomic(layout);
+      case Reducer::incomplete:
+        return {{&Incomplete<L>::template multiply<false>, &Incomplete<L>::template multiply<true>},
+                montgomery(layout),
+                {&Incomplete<L>::add, &Incomplete<L>::sub}};
+      default:
+        return {special(layout)};
+    }
   }
 
   static Fault run(const Layout& layout, const Code& code, const Tile& tile) {
@@ -71,13 +139,14 @@ class Range {
   }
 };
 
-// In each table the last range reaches 8,192 bits.
+// In each table the last range reaches 8,192 bits, and half as much again for the three
+// coefficients of the shortest cyclotomic form.
 
 template <class Isa>
 inline constexpr std::array ranges_52_bits{
     Range<SplitLanes<Isa, 3>, 1, 4, 4>::describe(),
     Range<SplitLanes<Isa, 2>, 5, 8, 8>::describe(),
-    Range<SplitLanes<Isa, 1>, 9, 20, 158>::describe(),
+    Range<SplitLanes<Isa, 1>, 9, 20, 237>::describe(),
 };
 
 // Each radix serves until its columns could overflow. With 16 registers, two streams gain more from
@@ -88,13 +157,13 @@ inline constexpr std::array ranges_32_bits{
     Range<WholeLanes<VectorColumns<Isa, 1>, 29, 6>, 11, 20, 20>::describe(),
     Range<WholeLanes<VectorColumns<Isa, 2>, 29, 4>, 21, 0, 31>::describe(),
     Range<WholeLanes<VectorColumns<Isa, 2>, 28, 4>, 33, 0, 127>::describe(),
-    Range<WholeLanes<VectorColumns<Isa, 2>, 27, 4>, 132, 0, 304>::describe(),
+    Range<WholeLanes<VectorColumns<Isa, 2>, 27, 4>, 132, 0, 456>::describe(),
 };
 
 // Five spare bits in a word hold the sums of linear.hpp.
 template <class Isa>
 inline constexpr std::array ranges_64_bits{
-    Range<WholeLanes<ScalarColumns<Isa>, 59, 6>, 1, 18, 139>::describe(),
+    Range<WholeLanes<ScalarColumns<Isa>, 59, 6>, 1, 18, 210>::describe(),
 };
 
 }  // namespace modlane::kernels

@@ -64,8 +64,8 @@ struct SplitLanes : WordLanes<Isa, S> {
   MODLANE_INLINE static void cancel_digit(const Acc& t0, Acc& t1, const V& a) {
     if constexpr (D == 1) {
       t1 = t1 + carry(t0 + a);
-    } else if constexpr (D > 0 && std::has_single_bit(Limb{D + 1})) {
-      constexpr unsigned shift = std::countr_zero(Limb{D + 1});
+    } else if constexpr (D > 0 && std::has_single_bit(Limb(D + 1))) {
+      constexpr unsigned shift = std::countr_zero(Limb(D + 1));
       t1 = t1 + Base::shift_signed(Base::shift_signed(t0 - a, shift) + a, bits - shift);
     } else if constexpr (D > 0) {
       cancel(t0, t1, a, Base::splat(D));

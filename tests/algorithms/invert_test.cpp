@@ -76,7 +76,8 @@ BACKEND_TEST_CASE("inverse and gcd of pairs that need unusually many division st
 }
 
 BACKEND_TEST_CASE("inverses of extreme residues, under every method", "[inv][sanitize]") {
-  for (const char* text : {"p224", "p521", "2^127-1", "3*2^200", "2^130-2"}) {
+  for (const char* text :
+       {"p224", "p521", "2^127-1", "3*2^200", "2^130-2", "2^260-1", "(1000^7-1)/999"}) {
     const Modulus modulus(text);
     const Integer& m = modulus.value();
     for_each_method(backend, m, [&](const Engine& method) {

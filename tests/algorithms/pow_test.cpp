@@ -31,7 +31,8 @@ BACKEND_TEST_CASE("shared exponents that are long enough for each window width",
 }
 
 BACKEND_TEST_CASE("an exponent per lane, under every method", "[pow]") {
-  for (const Integer& m : Numbers{Modulus("p192").value(), 6 * random.number(100)}) {
+  for (const Integer& m : Numbers{Modulus("p192").value(), 6 * random.number(100), two_to(150) + 6,
+                                  random.modulus_for(Reduction::cyclotomic, 120)}) {
     const Numbers a = random.residues(21, m);
     Numbers e = random.integers(a.size(), 130);
     e.front() = 0;

@@ -10,7 +10,7 @@ add_subdirectory(emulator)
 add_executable(modlane_emulated_tests failures_test.cpp machine_test.cpp)
 target_link_libraries(modlane_emulated_tests PRIVATE modlane_emulator modlane_test_cases)
 add_backend_tests(emulated modlane_emulated_tests cuda)
-add_test(NAME emulated_host COMMAND modlane_emulated_tests "~[backend]~[machine]~[auto]")
+add_test(NAME emulated_host COMMAND modlane_emulated_tests "~[backend]~[machine]~[auto]~[slow]")
 add_test(NAME emulated_machine COMMAND modlane_emulated_tests "[machine]")
 add_test(NAME emulated_auto COMMAND modlane_emulated_tests "[auto]")
 # With a CPU back end selected, nothing but the test starts the device.

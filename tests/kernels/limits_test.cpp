@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "kernels/special_primes.hpp"
-#include "tests/kernels/rig.hpp"
+#include "tests/kernels/contracts.hpp"
 #include "tests/support/backend_test.hpp"
 
 namespace modlane::test {
@@ -10,77 +10,6 @@ namespace {
 
 using kernels::Fault;
 using kernels::Op;
-using Lanes = std::vector<Lazy>;
-
-// Below `limit`: the largest value, the largest with all ones under its top limb, and two close to
-// that, whose low bits vary the reduction's quotients.
-Lanes largest(const Rig& rig, Random& random, const Integer& limit, unsigned spread) {
-  const unsigned bits = rig.layout().limb_bits;
-  const unsigned low_bits = (rig.layout().limbs - 1) * bits;
-  const Integer top = (limit - 1) / spread;
-  const unsigned kept = std::min(low_bits, bit_length(top + 1) - 1);
-  const Integer ones = ((top + 1) >> kept << kept) - 1;
-  const Integer low_bytes = (two_to(low_bits + bits) - 1) / (two_to(bits) - 1) * 255;
-  const auto dented = [&] { return Integer(ones & ~(random.number(low_bits + 8) & low_bytes)); };
-  return {{top, spread}, {ones, spread}, {dented(), spread}, {dented(), spread}};
-}
-
-template <class Holds>
-void check_contract(const Rig& rig, const kernels::Instruction& instruction, const Lanes& a,
-                    const Lanes& b, const Holds& holds) {
-  const RigResult result = rig.run(instruction, a, b);
-  std::string breach;
-  for (std::size_t i = 0; i < a.size(); ++i) {
-    if (holds(result.values[i], a[i].value(), b[i].value())) continue;
-    breach = "lane " + std::to_string(i) + " is 0x" + result.values[i].get_str(16);
-  }
-  if (!result.carried) breach = "a limb is not carried";
-  if (result.overran) breach = "the workspace is too small";
-  CAPTURE(instruction.op, instruction.k, a.front().spread, b.front().spread);
-  CHECK_NO_COMPLAINT(breach);
-}
-
-Integer radix(const Rig& rig) {
-  return two_to(std::size_t{rig.layout().limbs} * rig.layout().limb_bits);
-}
-
-Integer stored_limit(const Rig& rig, const Integer& m) {
-  return rig.layout().full_words() ? m : 2 * m;
-}
-
-auto product_contract(const Rig& rig, const Integer& m) {
-  const Integer scale = kernels::montgomery_form(rig.layout().reducer) ? radix(rig) : 1;
-  return [=, limit = stored_limit(rig, m)](const Integer& c, const Integer& a, const Integer& b) {
-    return c < limit && (c * scale - a * b) % m == 0;
-  };
-}
-
-void check_products(const Engine& engine, Random& random, const Integer& m) {
-  const Rig rig(engine, m);
-  const host::Target limits = rig.limits();
-  const auto holds = product_contract(rig, m);
-
-  unsigned magnitude = limits.max_magnitude;
-  while (magnitude * magnitude > limits.max_magnitude_product) --magnitude;
-  unsigned spread = std::min(magnitude, limits.max_spread);
-  while (spread * spread > limits.max_spread_product) --spread;
-  const Lanes even = largest(rig, random, magnitude * m, spread);
-  check_contract(rig, {.op = Op::sqr, .r = 0, .a = 0}, even, even, holds);
-
-  // A sum of s terms has a magnitude of at least s.
-  const unsigned first = std::min({limits.max_spread, limits.max_spread_product});
-  const unsigned other =
-      std::min(limits.max_magnitude, limits.max_magnitude_product / limits.max_magnitude);
-  const unsigned second = std::min({other, limits.max_spread, limits.max_spread_product / first});
-  const Lanes a = largest(rig, random, limits.max_magnitude * m, first);
-  const Lanes b = largest(rig, random, other * m, second);
-  check_contract(rig, {.op = Op::mul, .r = 1, .a = 0, .b = 1}, a, b, holds);
-  check_contract(rig, {.op = Op::mul, .r = 1, .a = 1, .b = 0}, a, b, holds);
-
-  // As an operand is reduced on its way in.
-  check_contract(rig, {.op = Op::mul, .r = 2, .a = 0, .b = 1}, largest(rig, random, radix(rig), 1),
-                 largest(rig, random, m, 1), holds);
-}
 
 void check_linear(const Engine& engine, Random& random, const Integer& m) {
   const Rig rig(engine, m);
@@ -147,6 +76,7 @@ BACKEND_TEST_CASE("special reductions at their limits", "[kernels]") {
 BACKEND_TEST_CASE("special reductions of sparse values and of those near multiples", "[kernels]") {
   for (const kernels::SpecialPrime& prime : kernels::special_primes) {
     const Integer p = Modulus(prime.name).value();
+    if (!fits(backend, p, Reduction::solinas)) continue;
     const Engine solinas(backend, {.reduction = Reduction::solinas});
     const Rig rig(solinas, p);
     const auto draw = [&] {

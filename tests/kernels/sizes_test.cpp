@@ -39,7 +39,8 @@ BACKEND_TEST_CASE("arithmetic at the boundaries of every other limb count", "[ke
     const Numbers hard = random.hard_moduli(bits);
     for_each_method(backend, hard[1], [&](const Engine& method) {
       Numbers m = hard;
-      if (method.options().reduction != Reduction::barrett) m.resize(3);
+      std::erase_if(
+          m, [&](const Integer& each) { return !fits(backend, each, method.options().reduction); });
       const Numbers a = random.residues(m);
       const Numbers b = random.residues(m);
       CHECK_ITEMS(method.run(formula, {a, b}, m), oracle, a, b, m);

@@ -45,13 +45,34 @@ TEST_CASE("a modulus is from 1 to 2^8192 - 1", "[modulus]") {
   CHECK_REFUSED("8192 bits", Modulus(two_to(8192)));
 }
 
+TEST_CASE("special forms are found from the value", "[modulus]") {
+  const auto forms = [](const std::string& text) {
+    std::string found;
+    for (const SpecialForm& form : Modulus(text).special_forms()) {
+      CHECK(Modulus(form.expression).value() == Modulus(text).value());
+      found += form.name + " " + form.expression + ";";
+    }
+    return found;
+  };
+  CHECK(forms("2^256-0x555555555") == "pseudo-mersenne 2^256-22906492245;");
+  CHECK(forms("p224") == "solinas 2^224-2^96+1;");
+  CHECK(forms("2^1024+1") == "pseudo-mersenne 2^1024+1;solinas 2^1024+1;");
+  CHECK(forms("(12345678^7-1)/12345677") == "cyclotomic ((6172839*2^1)^7-1)/(6172839*2^1-1);");
+  CHECK(forms("3^200").empty());
+}
+
 BACKEND_TEST_CASE("the reduction is found from the value", "[modulus]") {
-  for (const char* name : {"p192", "p224", "p256", "p384", "p521", "p25519"}) {
-    const Integer p = Modulus(name).value();
-    CHECK(engine.method(Modulus(p)).reduction == Reduction::solinas);
-    CHECK(engine.method(Modulus(Integer(p - 2))).reduction == Reduction::montgomery);
-    CHECK(engine.method(Modulus(Integer(p + 1))).reduction == Reduction::barrett);
+  const auto found = [&](const char* text) { return engine.method(Modulus(text)).reduction; };
+  for (const char* name : {"p192", "p224", "p256", "p384"})
+    CHECK(found(name) == Reduction::solinas);
+  CHECK(found("3^200") == Reduction::montgomery);
+  CHECK(found("3^200+1") == Reduction::barrett);
+  if (backend.offloads()) return;
+  CHECK(found("p448") == Reduction::solinas);
+  for (const char* text : {"2^256-189", "2^512-569", "2^4096+1", "2^3000"}) {
+    CHECK(found(text) == Reduction::pseudo_mersenne);
   }
+  CHECK(found("2^4096-2^2048-1") == Reduction::solinas_generic);
 }
 
 BACKEND_TEST_CASE("a forced method is the one used", "[modulus]") {
@@ -73,6 +94,19 @@ BACKEND_TEST_CASE("a reduction that does not fit is never replaced", "[modulus]"
   CHECK_REFUSED("odd modulus", montgomery.method(Modulus("100")));
   CHECK_REFUSED("odd modulus", montgomery.mul(2, 3, 100));
   CHECK_REFUSED("p256", solinas.mul(2, 3, 101));
+  const Modulus plain("3^200+1");
+  const auto method = [&](Reduction reduction) {
+    return Engine(backend, {.reduction = reduction}).method(plain);
+  };
+  CHECK_REFUSED("2^n - c", method(Reduction::pseudo_mersenne));
+  CHECK_REFUSED("1 + t", method(Reduction::cyclotomic));
+  CHECK_REFUSED("odd modulus", method(Reduction::incomplete));
+  CHECK_REFUSED("Karatsuba", Engine(backend, {.reduction = Reduction::cyclotomic,
+                                              .multiplier = Multiplier::karatsuba}));
+  CHECK_REFUSED("both",
+                Engine(backend, {.reduction = Reduction::incomplete, .complete_reduction = true}));
+  const Engine cyclotomic(backend, {.reduction = Reduction::cyclotomic});
+  CHECK_REFUSED("back end", cyclotomic.method(Modulus("(10^501-1)/9")));
 
   const Numbers m{100, 101, Modulus("p256").value()};
   const Status unfit = Status::reduction_does_not_fit;

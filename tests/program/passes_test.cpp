@@ -97,7 +97,7 @@ BACKEND_TEST_CASE("corrections go only where they are needed", "[program][lazy]"
 
 BACKEND_TEST_CASE("plain operands are converted only as far as needed", "[program][lazy]") {
   Watch watch(backend);
-  const Integer m = full_modulus(backend, 0);
+  const Integer m = full_modulus(backend, 0) * 6 / 7 | 1;  // Of no special form.
   watch.engine.add(m - 1, m - 2, m);
   CHECK(count(watch.code, Op::mul) == 0);
   watch.engine.mul(m - 1, m - 2, m);

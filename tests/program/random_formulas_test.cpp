@@ -71,12 +71,12 @@ Numbers draw_moduli(const kernels::Backend& backend, Random& random) {
   return same;
 }
 
-Trial draw_trial(const kernels::Backend& backend, Random& random, Mix mix) {
+Trial draw_trial(Random& random, Mix mix, Numbers moduli) {
   Trial trial{.mix = mix,
               .seed = static_cast<std::uint32_t>(random.below(1U << 31)),
               .statements = static_cast<unsigned>(random.below(random.below(3) == 0 ? 8 : 60)),
               .residue_outputs = 1 + random.below(RecordedProgram::variables),
-              .moduli = draw_moduli(backend, random),
+              .moduli = std::move(moduli),
               .inputs = {},
               .scalars = random.integers(items, 100)};
   const std::size_t bits = bit_length(trial.moduli.front());
@@ -122,12 +122,23 @@ void check_formulas(const kernels::Backend& backend, Random& random, Mix mix, in
       layout.checked = checked;
       layout.slot_budget = std::min(layout.slot_budget, budget);
     };
-    const Options options{
+    Options options{
         .threads = 1,
         .reduction = random.below(4) == 0 ? Reduction::barrett : Reduction::automatic,
-        .multiplier = random.below(4) == 0 ? Multiplier::karatsuba : Multiplier::automatic};
-    const Trial trial = draw_trial(backend, random, mix);
-    CAPTURE(number, checked, budget, options.reduction, options.multiplier, trial.moduli);
+        .multiplier = random.below(4) == 0 ? Multiplier::karatsuba : Multiplier::automatic,
+        .complete_reduction = random.below(8) == 0};
+    Numbers moduli = draw_moduli(backend, random);
+    const Reduction forced = all_reductions[random.below(all_reductions.size())];
+    const Integer m = random.modulus_for(forced, 8 + random.below(300));
+    if (random.below(2) == 0 && fits(backend, m, forced)) {
+      moduli.assign(items, m);
+      options.reduction = forced;
+      if (forced == Reduction::cyclotomic) options.multiplier = Multiplier::automatic;
+      if (forced == Reduction::incomplete) options.complete_reduction = false;
+    }
+    const Trial trial = draw_trial(random, mix, moduli);
+    CAPTURE(number, checked, budget, options.reduction, options.multiplier,
+            options.complete_reduction, trial.moduli);
     CHECK_NOTHROW(check_trial(Engine(proxy, options), random, trial));
   }
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/modulus/analysis.hpp"
+#include "host/modulus/names.hpp"
 #include "tests/support/catch.hpp"
 
 namespace modlane::test {
@@ -10,22 +11,32 @@ namespace modlane::test {
 void for_each_method(const kernels::Backend& backend, const Integer& m,
                      const std::function<void(const Engine&)>& body) {
   std::vector<kernels::Layout> seen;
-  for (const Reduction reduction :
-       {Reduction::solinas, Reduction::montgomery, Reduction::barrett}) {
-    for (const Multiplier multiplier :
-         {Multiplier::schoolbook, Multiplier::karatsuba, Multiplier::automatic}) {
-      const Options options{.threads = 1, .reduction = reduction, .multiplier = multiplier};
-      const host::Analysis analysis = host::analyse(m.get_mpz_t(), options);
-      if (analysis.status != Status::ok) continue;
-      const kernels::Layout layout = backend.layout(analysis.request);
-      if (std::ranges::find(seen, layout) != seen.end()) continue;
-      seen.push_back(layout);
-      INFO(name(reduction) << ", " << name(multiplier) << ", " << analysis.request.modulus_bits
-                           << " bits in " << layout.limbs << " limbs of " << layout.limb_bits);
-      CHECK_NOTHROW(body(Engine(backend, options)));
+  const auto visit = [&](const Options& options) {
+    const host::Analysis analysis = host::analyse(m.get_mpz_t(), options, backend);
+    if (analysis.status != Status::ok) return;
+    const kernels::Layout layout = backend.layout(analysis.request);
+    if (std::ranges::find(seen, layout) != seen.end()) return;
+    seen.push_back(layout);
+    INFO(name(options.reduction) << ", " << name(options.multiplier) << ", "
+                                 << analysis.request.modulus_bits << " bits in " << layout.limbs
+                                 << " limbs of " << layout.limb_bits);
+    CHECK_NOTHROW(body(Engine(backend, options)));
+  };
+  for (const Reduction reduction : std::span(all_reductions).subspan(1)) {
+    visit({.threads = 1, .reduction = reduction});
+    // The others start by carrying the product, and so cannot tell how it was made.
+    if (reduction == Reduction::montgomery || reduction == Reduction::barrett ||
+        reduction == Reduction::pseudo_mersenne ||
+        (reduction == Reduction::solinas && host::special_prime(m.get_mpz_t()))) {
+      visit({.threads = 1, .reduction = reduction, .multiplier = Multiplier::schoolbook});
+      visit({.threads = 1, .reduction = reduction, .multiplier = Multiplier::karatsuba});
     }
   }
   REQUIRE(!seen.empty());
+}
+
+bool fits(const kernels::Backend& backend, const Integer& m, Reduction reduction) {
+  return host::analyse(m.get_mpz_t(), {.reduction = reduction}, backend).status == Status::ok;
 }
 
 std::vector<unsigned> boundary_sizes(const kernels::Backend& backend, unsigned least,

@@ -13,6 +13,8 @@ namespace modlane::test {
 void for_each_method(const kernels::Backend& backend, const Integer& m,
                      const std::function<void(const Engine&)>& body);
 
+bool fits(const kernels::Backend& backend, const Integer& m, Reduction reduction);
+
 // For each limb count, the lengths of the shortest and the longest modulus that take it, and the
 // length that has one bit in the top limb: those from `least` to `most` bits.
 std::vector<unsigned> boundary_sizes(const kernels::Backend& backend, unsigned least,

@@ -1,5 +1,7 @@
 #include "tests/support/random.hpp"
 
+#include <algorithm>
+
 #include "tests/support/methods.hpp"
 #include "tests/support/oracle.hpp"
 
@@ -59,10 +61,40 @@ Numbers Random::hard_moduli(unsigned bits) {
           two_to(bits) - 2, two_to(bits - 1),     odd(bits) - 1};
 }
 
+Integer Random::modulus_for(Reduction reduction, unsigned bits) {
+  const auto either_sign = [&](const Integer& x) { return below(2) == 0 ? x : Integer(-x); };
+  switch (reduction) {
+    case Reduction::pseudo_mersenne:
+      return two_to(bits) + either_sign(number(below(std::min(pick<unsigned>({12, 65}), bits))));
+    case Reduction::solinas:
+    case Reduction::solinas_generic: {
+      const unsigned degree = 2 + below(std::min(bits / 4, 16U));
+      const unsigned word = std::max(bits / degree, 40U / degree + 1);
+      Integer m = two_to(std::size_t{word} * degree) + either_sign(1);
+      for (int i = 0; i < 2; ++i) m += either_sign(two_to(word * below(degree / 2 + 1)));
+      return m;
+    }
+    case Reduction::cyclotomic: {
+      const unsigned degree = 2 + 2 * below(std::min(bits / 8, 10U));
+      const unsigned t_bits = bits / degree;
+      const unsigned zeros = pick<unsigned>({1, t_bits / 2, t_bits * 2 / 3, t_bits - 1});
+      const Integer t = number(t_bits - zeros) << zeros;
+      Integer m = 1;
+      for (unsigned i = 0; i < degree; ++i) m = m * t + 1;
+      return m;
+    }
+    case Reduction::montgomery:
+    case Reduction::incomplete:
+      return odd(bits);
+    default:
+      return number(bits);
+  }
+}
+
 Numbers Random::hard_residues(const Integer& m, const Method& method) {
   const Integer ones = two_to(bit_length(m) - 1) - 1;
   Numbers all{m - 1, ones, 0, mod(1, m), m / 2};
-  if (method.reduction != Reduction::barrett) {
+  if (mpz_odd_p(m.get_mpz_t()) != 0 && method.reduction != Reduction::barrett) {
     const Integer leave = inverse(radix(method), m).value;
     for (const Integer& held : Numbers{m - 1, ones, 1}) all.emplace_back(held * leave % m);
   }

@@ -36,6 +36,8 @@ class Random {
 
   // The largest, the smallest and a random modulus of that length: the odd ones, then the even.
   Numbers hard_moduli(unsigned bits);
+  // Of about this length, which is at least 8, and of a form that the reduction takes.
+  Integer modulus_for(Reduction reduction, unsigned bits);
   // Residues that are extreme as they are or as `method` holds them, then a few random ones.
   Numbers hard_residues(const Integer& m, const Method& method);
 

@@ -40,7 +40,9 @@ std::optional<Kinds> read_cases(const char* name) {
 // Those that take any modulus.
 template <class Body>
 void for_each_general_method(const kernels::Backend& backend, const Body& body) {
-  for (const Reduction reduction : {Reduction::automatic, Reduction::barrett}) {
+  for (const Reduction reduction :
+       {Reduction::automatic, Reduction::barrett, Reduction::classical}) {
+    if (!fits(backend, 1, reduction)) continue;
     for (const Multiplier multiplier : {Multiplier::schoolbook, Multiplier::karatsuba}) {
       INFO(name(reduction) << ", " << name(multiplier));
       body(Engine(backend, {.threads = 1, .reduction = reduction, .multiplier = multiplier}));
