@@ -3,8 +3,8 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <cstdio>
+#include <ctime>
 #include <sstream>
 
 #include "bench/report.hpp"
@@ -61,7 +61,7 @@ double time_pari(std::span<const Factorization> expected) {
   std::string list;
   for (const Factorization& each : expected) list += (list.empty() ? "" : ",") + each.n.get_str();
   std::istringstream output(
-      run_gp("v=[" + list + "]; t=getwalltime(); f=apply(factorint,v); print(getwalltime()-t);" +
+      run_gp("v=[" + list + "]; t=getabstime(); f=apply(factorint,v); print(getabstime()-t);" +
              "for(i=1,#f,for(j=1,#f[i]~,print(f[i][j,1],\" \",f[i][j,2])))"));
   double milliseconds = 0;
   output >> milliseconds;
@@ -76,7 +76,7 @@ double time_pari(std::span<const Factorization> expected) {
 }
 
 /// Each number is a 32-bit prime times a prime. In each round we factor them all, and PARI, which
-/// takes one at a time, another sample of them.
+/// takes one at a time, another sample of them. Both times are the processor's.
 Comparison factoring(const std::string& backend, unsigned bits) {
   std::vector<Integer> numbers;
   while (numbers.size() < count) {
@@ -89,10 +89,9 @@ Comparison factoring(const std::string& backend, unsigned bits) {
   auto theirs = ours;
   auto ratios = ours;
   for (std::size_t round = 0; round < ours.size(); ++round) {
-    const auto start = std::chrono::steady_clock::now();
+    const std::clock_t start = std::clock();
     const std::vector<Factorization> results = factor(engine, numbers);
-    const std::chrono::duration<double, std::nano> time = std::chrono::steady_clock::now() - start;
-    ours[round] = time.count() / count;
+    ours[round] = 1e9 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC / count;
     theirs[round] = time_pari(std::span(results).subspan(round * sample, sample));
     ratios[round] = theirs[round] / ours[round];
   }
