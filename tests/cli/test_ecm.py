@@ -16,6 +16,7 @@ from command import MODLANE, run
 
 M61, M89, M127 = 2**61 - 1, 2**89 - 1, 2**127 - 1
 HARD = "(2^127-1)*(2^89-1)"
+LONG = "(2^1279-1)*(2^2203-1)"
 P13 = 1000000000039
 # Stage 2 finds P13 from this.
 LINE = (
@@ -324,9 +325,9 @@ class BesideGmpEcm(EcmTest):
                 gmp_ecm(f"-sigma {sigma} -savea theirs {b1} 0", data)
         self.assertEqual(len(fields("ours")), 36)
         self.assertEqual(len(fields("theirs")), 36)
-        for ours, theirs in zip(fields("ours"), fields("theirs")):
+        for i, ours in enumerate(fields("ours")):
             del ours["PROGRAM"]
-            self.assertEqual(ours, {tag: theirs[tag] for tag in ours})
+            self.assertEqual(ours, {tag: fields("theirs")[i][tag] for tag in ours})
 
     def test_each_resumes_the_other(self):
         """The curves are random, but stage 1 all but never succeeds, and stage 2 often does."""
@@ -345,9 +346,9 @@ class BesideGmpEcm(EcmTest):
         self.assertEqual(ours["X"], fields("theirs")[0]["X"])
 
     def test_the_default_b2_is_at_least_its_own(self):
-        for b1 in [1, 4, 150, 454, 1373, 9961, 11000]:
+        for b1, n in [(1, HARD), (454, HARD), (9961, HARD), (30, LONG), (1572, LONG)]:
             ours, theirs = (
-                int(re.search(r"B2=(\d+)", each(f"-sigma 9 {b1}", HARD)[1])[1])
+                int(re.search(r"B2=(\d+)", each(f"-sigma 9 {b1}", n)[1])[1])
                 for each in (ecm, gmp_ecm)
             )
             self.assertGreaterEqual(ours, theirs)

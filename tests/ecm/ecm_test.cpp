@@ -126,7 +126,7 @@ BACKEND_TEST_CASE("ECM finds a factor on the curves whose order is smooth", "[ec
 }
 
 TEST_CASE("every family of curves does, in any amount of memory", "[ecm]") {
-  const Engine engine({.threads = 1});
+  const Engine engine({.threads = 2});
   for (const Family family : {Family::edwards, Family::param0, Family::param1, Family::param3}) {
     for (const std::size_t memory : {100'000, 1 << 24}) {
       const auto outcomes = check_stages(engine, family, {60, 1500}, 400009, 30, memory);
@@ -178,7 +178,8 @@ TEST_CASE("a run carries on from a snapshot of any step, under another plan", "[
   const ecm::Curves curves = curves_on(1000000007 * (two_to(89) - 1), 24);
   const ecm::Bounds bounds{400, 30000};
   for (const Family family : {Family::edwards, Family::param0, Family::param3}) {
-    const ecm::Run whole = finished({{engine, family, bounds}, curves});
+    const ecm::Run whole =
+        finished({{Engine({.threads = 2}), family, bounds, {8192, 2000}}, curves});
     // Plans for long numbers take short steps.
     const std::array plans{ecm::Plan(engine, family, bounds, {8192, 1000}),
                            ecm::Plan(other, family, bounds, {8192, 1000})};

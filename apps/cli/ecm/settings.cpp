@@ -13,8 +13,8 @@ namespace {
 
 using ecm::Family;
 
-// GMP-ECM 7 rounds this up to suit its polynomials: by 20% on average, and by less than 55% from
-// B1 = 1000 on.
+// GMP-ECM 7 rounds this up to suit its polynomials: by 20% on average, and by less than 56% but
+// for small bounds.
 double gmp_ecm_b2(std::uint64_t b1) { return std::pow(b1 * 11.0 / 6, 1.43); }
 
 std::uint64_t capped(double b2) {
@@ -67,7 +67,9 @@ Aim::Aim(const EcmSettings& settings, Family curves, std::uint64_t done)
   const std::uint64_t b1 = bounds.b1;
   if (!settings.b2) {
     bounds.b2 = ecm::best_b2(family, b1, digits);
-    const std::uint64_t at_least_its = capped(gmp_ecm_b2(b1) * (b1 < 1000 ? 2.1 : 1.55) + 12);
+    const double nominal = gmp_ecm_b2(b1);
+    const std::uint64_t at_least_its =
+        capped(1.56 * nominal + std::min(3.2 * nominal + 12, 35000.0));
     if (settings.named_curves()) bounds.b2 = std::max(bounds.b2, at_least_its);
   }
   digits = std::round(digits);

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <future>
+#include <optional>
 
 #include "apps/factor/ecm/edwards.hpp"
 #include "apps/factor/ecm/families.hpp"
@@ -205,7 +207,14 @@ class Run::State {
 
   void stage_two_step() {
     const std::uint64_t end = interval_end();
-    const Plan::Schedule::Block pairs = plan_->pairs(bound_, end);
+    const Plan::Schedule::Block pairs =
+        ahead_.valid() && ahead_from_ == bound_ ? ahead_.get() : plan_->pairs(bound_, end);
+    // Pairing is serial, so the next interval's is done while the other threads work on this one.
+    if (engine().threads() > 1 && !backing_up_ && end < plan_->bounds.b2) {
+      ahead_from_ = end;
+      ahead_ = std::async(std::launch::async, &Plan::Schedule::pairs, plan_, end,
+                          plan_->stage_two_end(end));
+    }
     registers_[2] =
         engine()
             .apply(plan_->stage_two,
@@ -249,6 +258,8 @@ class Run::State {
 
   std::shared_ptr<const Integer> multiplier_;  // Of the ladder's interval.
   bool x_is_two_ = false;
+  std::future<Plan::Schedule::Block> ahead_;  // The pairs above ahead_from_.
+  std::uint64_t ahead_from_ = 0;
 };
 
 Run::Run(const Plan& plan, Curves curves)

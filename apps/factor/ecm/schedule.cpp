@@ -12,7 +12,7 @@
 namespace modlane::ecm {
 namespace {
 
-constexpr double step_nanoseconds = 2e8;
+constexpr double step_nanoseconds = 1.5e8;
 // These keep the host's share of a step to some tens of milliseconds.
 constexpr double max_step_bits = 1 << 18;
 constexpr double max_step_pairs = 1 << 20;
@@ -22,7 +22,7 @@ constexpr std::uint64_t ladder_interval = 1 << 22;
 
 constexpr std::size_t max_tile_curves = 128;
 constexpr std::size_t max_grid_residues = 4500;
-constexpr std::size_t short_bits = 400;
+constexpr std::size_t short_bits = 800;
 
 bool on_gpu(const Engine& engine) { return engine.options().backend == "cuda"; }
 
@@ -144,6 +144,8 @@ struct Plan::Schedule::Sizes {
     width = edwards_width(std::min(bits, step_bits));
     while (table_residues(width) > residues) --width;
     steps = stage_two_steps(bounds, std::min({products, max_step_pairs, workload.memory / 64.0}));
+    // A small table takes many giant steps.
+    steps *= std::max(1.0, std::floor(grid_for(bounds, steps, residues).cost / products));
   }
 
   bool short_numbers;

@@ -88,6 +88,7 @@ Formula stage_two_formula(const Grid& grid) {
     const auto [low, high] = multiply(step, curve, first);
     Walk giants{low, high};
 
+    Residue other = 1;  // A second product, so that neither waits for the last round's.
     Index at = 1;
     repeat(pairs[0], [&] {
       const Index count = pairs[at];
@@ -100,14 +101,22 @@ Formula stage_two_formula(const Grid& grid) {
       repeat(grid.babies, [&](const Index& j) { babies.store(j, babies.load(j) * scale); });
       repeat(count, [&](const Index& i) {
         const Residue giant = stack.pop(count - 1 - i, denominator);
-        repeat(pairs[at], [&] {
+        const auto next_gap = [&] {
           at = at + 1;
-          product *= giant - babies.load(pairs[at]);
+          return giant - babies.load(pairs[at]);
+        };
+        const Index gaps = pairs[at];
+        repeat(gaps / 2, [&] {
+          const Residue one = next_gap();
+          const Residue two = next_gap();
+          product *= one;
+          other *= two;
         });
+        repeat(gaps - gaps / 2 * 2, [&] { product *= next_gap(); });
         at = at + 1;
       });
     });
-    return product * denominator;
+    return product * other * denominator;
   });
 }
 
