@@ -279,7 +279,7 @@ class Checkpoints(EcmTest):
         def limit():
             resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
 
-        child = self.start("-c 0 --checkpoint c 1e7", HARD, preexec_fn=limit)
+        child = self.start("-c 0 --checkpoint c 1e7", "2^521-1", preexec_fn=limit)
         self.wait_for(child.stderr, "'c'")
         time.sleep(0.1)
         self.assertIsNone(child.poll())
@@ -299,7 +299,7 @@ class Checkpoints(EcmTest):
             with subprocess.Popen(
                 command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=errors
             ) as child:
-                child.stdin.write(HARD.encode())
+                child.stdin.write(b"2^521-1")
                 child.stdin.close()
                 try:
                     text = self.wait_for(terminal, " left")

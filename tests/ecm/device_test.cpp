@@ -25,6 +25,7 @@ Traffic run_curves(const Engine& engine, ecm::Family family, const ecm::Bounds& 
 
 TEST_CASE_METHOD(Machine, "both stages of ECM stay on the device", "[machine]") {
   const Engine gpu = engine();
+  run_curves(gpu, ecm::Family::edwards, {5, 20});  // A device checks each kernel on first use.
   for (const ecm::Family family : {ecm::Family::edwards, ecm::Family::param3}) {
     const Traffic few = run_curves(gpu, family, {5, 20});
     const Traffic many = run_curves(gpu, family, {60, 1500});

@@ -179,7 +179,7 @@ std::vector<std::uint32_t> edwards_chain(const Integer& k, unsigned width) {
     }
     std::uint32_t window = carry;
     for (unsigned i = 0; i < width; ++i) window += bit(at + i) << i;
-    carry = window >> (width - 1);
+    carry = window > 2 * table_points(width) ? 1 : 0;
     chain.push_back(at - last);
     chain.push_back(carry != 0 ? (1U << width) - window : window - 1);
     last = at;

@@ -36,6 +36,7 @@ void check(const Curves& curves, Family family) {
 
 std::vector<Batch> batches(const Results& results, std::size_t count) {
   std::vector<Batch> all;
+  all.reserve(count);
   for (std::size_t i = 0; i < count; ++i) all.push_back(results.batch(i));
   return all;
 }

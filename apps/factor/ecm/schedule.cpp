@@ -156,7 +156,7 @@ struct Plan::Schedule::Sizes {
   double steps;
 };
 
-Plan::Schedule::Schedule(Engine of, Family curves, Bounds limits, Workload workload)
+Plan::Schedule::Schedule(const Engine& of, Family curves, Bounds limits, Workload workload)
     : Schedule(of, curves, checked(limits), Sizes(of, checked(limits), workload)) {}
 
 Plan::Schedule::Schedule(Engine of, Family curves, Bounds limits, const Sizes& sizes)

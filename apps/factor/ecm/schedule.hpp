@@ -4,6 +4,7 @@
 
 #include <map>
 #include <mutex>
+#include <numbers>
 #include <tuple>
 
 #include "apps/factor/ecm/pairs.hpp"
@@ -13,7 +14,7 @@ namespace modlane::ecm {
 
 // lcm(1, ..., to) / lcm(1, ..., from).
 Integer multiplier(std::uint64_t from, std::uint64_t to);
-inline constexpr double multiplier_bits = 1.4427;  // For each unit of the bound.
+inline constexpr double multiplier_bits = std::numbers::log2e;  // For each unit of the bound.
 
 // In products.
 double stage_one_cost(Family family, double from, double to);
@@ -25,7 +26,7 @@ class Plan::Schedule {
  public:
   using Block = std::shared_ptr<const std::vector<std::uint32_t>>;
 
-  Schedule(Engine of, Family curves, Bounds limits, Workload workload);
+  Schedule(const Engine& of, Family curves, Bounds limits, Workload workload);
 
   // The end of the interval that starts above `from`.
   [[nodiscard]] std::uint64_t stage_one_end(std::uint64_t from) const;
