@@ -136,10 +136,9 @@ class Output(EcmTest):
         self.assertEqual(re.findall(r"sigma=0:(\d+)", out)[:3], ["2", "4", "6"])
 
     def test_the_sigma_shown_finds_the_factor_again(self):
-        out = ecm("-c 0 -one 500 2e4", P13 * M89)[1]
+        out = ecm("-c 0 -one 500 0", P13 * M89)[1]
         sigma = re.findall(r"sigma=(0:\d+)", out)[-1]
-        # Another grid may lack a lucky product, which a larger B2 makes up for.
-        self.assertEqual(ecm(f"-q -sigma {sigma} 2e3 2e6", P13 * M89)[1], f"{P13} {M89}\n")
+        self.assertEqual(ecm(f"-q -sigma {sigma} 2e3", P13 * M89)[1], f"{P13} {M89}\n")
 
     def test_factors_that_fall_together_are_parted(self):
         status, out, _ = ecm("-q 11000", 100160063)
@@ -169,9 +168,7 @@ class Output(EcmTest):
         self.wait_for(child.stdout, "Factor found in step 1: 101\n")
 
     def test_divisors_of_special_numbers(self):
-        if b"pseudo-mersenne" not in run("info -m 2^1033+1").stdout:
-            self.skipTest("the engine has no reduction for 2^n+1")
-        for n, form in [("(2^1033+1)/3", "2^1033+1"), ("(2^523-1)", "2^523-1")]:
+        for n, form in [("(2^1033+1)/3", "2^1033+1"), ("(2^547-1)/5471", "2^547-1")]:
             self.assertIn(f"factor of {form}\n", ecm("-v -sigma 9 -savea a 99", n)[1])
             self.assertNotIn("special", ecm("-v -nobase2 -sigma 9 -savea b 99", n)[1])
         self.assertEqual(fields("a"), fields("b"))
@@ -329,21 +326,31 @@ class BesideGmpEcm(EcmTest):
             del ours["PROGRAM"]
             self.assertEqual(ours, {tag: fields("theirs")[i][tag] for tag in ours})
 
-    def test_each_resumes_the_other(self):
-        """The curves are random, but stage 1 all but never succeeds, and stage 2 often does."""
-        n = 100000000003 * M89
-        for i, (first, second) in enumerate([(ecm, gmp_ecm), (gmp_ecm, ecm)]):
-            for j, curves in enumerate(["", "-param 0", "-param 1", "-param 3"]):
-                first(f"{curves} -c 100 -save s{i}{j} 30 0", n)
-                status, out, err = second(f"-resume s{i}{j} 30 1e7")
-                self.assertEqual((status, err), (14, ""), (i, j))
-                self.assertIn("step 2: 100000000003\n", out)
+    def test_it_resumes_ours(self):
+        for param in "013":
+            ecm(f"-sigma {param}:6 -c 40 -save s{param} 200 0", P13 * M89)
+            status, out, err = gmp_ecm(f"-resume s{param} 200 1e6")
+            self.assertEqual((status, err), (14, ""), param)
+            self.assertIn(f"step 2: {P13}\n", out)
 
     def test_our_own_curves_are_its_param_0(self):
         ecm("-save ours 300 0", HARD)
         [ours] = fields("ours")
         gmp_ecm(f"-sigma {ours['PARAM']}:{ours['SIGMA']} -save theirs 300 0", HARD)
         self.assertEqual(ours["X"], fields("theirs")[0]["X"])
+        _, out, err = gmp_ecm("-resume ours 300")
+        self.assertIn(f"sigma=0:{ours['SIGMA']}\n", out)
+        self.assertEqual(err, "")
+
+    def test_we_resume_its(self):
+        """Without -param it chooses the curve's family, and does not save its choice."""
+        for options in ["", "-param 0", "-param 1", "-param 3"]:
+            out = gmp_ecm(f"{options} -savea short 100 0", HARD)[1]
+            sigma = re.search(r"sigma=(\S+)", out)[1]
+            gmp_ecm(f"-sigma {sigma} -savea theirs 300 0", HARD)
+        self.assertEqual(ecm("-resume short -save ours 300 0")[0], 0)
+        self.assertEqual(len(fields("ours")), 4)
+        self.assertEqual(*([line["X"] for line in fields(name)] for name in ("ours", "theirs")))
 
     def test_the_default_b2_is_at_least_its_own(self):
         for b1, n in [(1, HARD), (454, HARD), (9961, HARD), (30, LONG), (1572, LONG)]:

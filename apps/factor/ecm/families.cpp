@@ -42,17 +42,17 @@ std::vector<Integer> suyama_sigmas(const Engine& engine, const Curves& curves) {
 }
 
 Integer fastest_multiple(const Engine& engine, const Integer& n) {
-  // A special reduction about halves a product, which pays for some 40% more limbs.
+  // A curve then takes about 0.65 of the time, which pays for a quarter more limbs.
   const std::size_t bits = mpz_sizeinbase(n.get_mpz_t(), 2);
   Integer power = (Integer(1) << bits) % n;
   const Integer minus_one = n - 1;
-  for (std::size_t k = bits; k < max_modulus_bits && k <= bits * 3 / 2; ++k) {
+  for (std::size_t k = bits; k < max_modulus_bits && k <= bits * 4 / 3; ++k) {
     if (power == 1 || power == minus_one) {
       Integer multiple = (Integer(1) << k) + (power == 1 ? -1 : 1);
       const Method plain = engine.method(Modulus(n));
       const Method special = engine.method(Modulus(multiple));
-      const bool faster = special.reduction != plain.reduction &&
-                          0.6 * special.limbs * special.limbs < plain.limbs * plain.limbs;
+      const bool faster = special.reduction == Reduction::pseudo_mersenne &&
+                          0.65 * special.limbs * special.limbs < plain.limbs * plain.limbs;
       return faster ? multiple : n;
     }
     power <<= 1;
