@@ -8,6 +8,9 @@ target_link_libraries(modlane_bench PUBLIC modlane fmt::fmt OpenMP::OpenMP_CXX P
 add_executable(modlane_targets ceiling.cpp targets.cpp)
 target_link_libraries(modlane_targets PRIVATE modlane_bench)
 
+add_executable(modlane_reductions reductions.cpp)
+target_link_libraries(modlane_reductions PRIVATE modlane_bench)
+
 foreach(area IN ITEMS factor ecm curves)
   add_subdirectory(${area})
 endforeach()

@@ -42,7 +42,7 @@ Comparison chain_against_openssl() {
 
 Comparison special_against_generic(const std::string& backend, const char* prime) {
   const Factors in(Modulus(prime).value());
-  Chain special(engine_on(backend, Reduction::solinas), in.m, in.a, in.b);
+  Chain special(engine_on(backend), in.m, in.a, in.b);
   Chain generic(engine_on(backend, Reduction::montgomery), in.m, in.a, in.b);
   const Comparison result = compare(special.contender(), generic.contender());
   require_equal(special.result(), in.chained());
@@ -131,12 +131,16 @@ std::vector<Row> rows() {
   all.push_back(
       {"Two threads, `pow`, 1024 bits", "One thread", "portable", 1.85, two_threads_against_one});
 
-  const std::array<std::pair<const char*, double>, 6> primes{{{"p192", 1.4},
-                                                              {"p224", 1.4},
-                                                              {"p25519", 1.4},
-                                                              {"p256", 1.15},
-                                                              {"p384", 1.4},
-                                                              {"p521", 1.8}}};
+  const std::array<std::pair<const char*, double>, 10> primes{{{"p192", 1.4},
+                                                               {"p224", 1.4},
+                                                               {"p25519", 1.4},
+                                                               {"p256", 1.15},
+                                                               {"p384", 1.4},
+                                                               {"p521", 1.8},
+                                                               {"p448", 0},
+                                                               {"secp256k1", 1.4},
+                                                               {"2^256-189", 1.4},
+                                                               {"2^512-569", 1.4}}};
   for (const std::string backend : {ifma, "avx2", "portable"}) {
     for (const auto& prime : primes) {
       all.push_back({fmt::format("Special reduction, {}, {}", prime.first, backend), "Montgomery",
