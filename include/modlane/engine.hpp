@@ -59,7 +59,7 @@ struct BackendInfo {
   std::string reason;  ///< Why not; empty when usable.
 };
 
-/// The back ends of this build, slowest first.
+/// Every back end, usable here or not.
 std::vector<BackendInfo> backends();
 
 /// How an engine computes a large batch for one modulus.

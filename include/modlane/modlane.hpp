@@ -8,6 +8,7 @@
 #include "modlane/modulus.hpp"
 #include "modlane/operand.hpp"
 #include "modlane/prime.hpp"
+#include "modlane/prime_search.hpp"
 #include "modlane/results.hpp"
 #include "modlane/status.hpp"
 #include "modlane/text.hpp"

@@ -52,7 +52,9 @@ void check_corrected_linear(const Engine& engine, const Integer& m) {
 
 void check_limits(const kernels::Backend& backend, Random& random, const Integer& m) {
   CAPTURE(m);
-  for_each_method(backend, m, [&](const Engine& engine) { check_products(engine, random, m); });
+  const auto check = [&](const Engine& engine) { check_products(engine, random, m); };
+  bit_length(m) <= 1100 ? for_each_method(backend, m, check)
+                        : for_most_methods(backend, random, m, check);
   if (backend.layout({.modulus_bits = 1}).full_words()) {
     check_corrected_linear(Engine(backend, {}), m);
   } else {

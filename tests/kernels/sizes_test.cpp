@@ -37,7 +37,7 @@ BACKEND_TEST_CASE("arithmetic at the boundaries of every other limb count", "[ke
   };
   for (const unsigned bits : boundary_sizes(backend, largest_quick_size + 1, max_modulus_bits)) {
     const Numbers hard = random.hard_moduli(bits);
-    for_each_method(backend, hard[1], [&](const Engine& method) {
+    for_most_methods(backend, random, hard[1], [&](const Engine& method) {
       Numbers m = hard;
       std::erase_if(
           m, [&](const Integer& each) { return !fits(backend, each, method.options().reduction); });

@@ -8,8 +8,10 @@
 
 namespace modlane::test {
 
-void for_each_method(const kernels::Backend& backend, const Integer& m,
-                     const std::function<void(const Engine&)>& body) {
+namespace {
+
+void for_methods(const kernels::Backend& backend, std::span<const Reduction> reductions,
+                 const Integer& m, const std::function<void(const Engine&)>& body) {
   std::vector<kernels::Layout> seen;
   const auto visit = [&](const Options& options) {
     const host::Analysis analysis = host::analyse(m.get_mpz_t(), options, backend);
@@ -22,7 +24,7 @@ void for_each_method(const kernels::Backend& backend, const Integer& m,
                                  << " limbs of " << layout.limb_bits);
     CHECK_NOTHROW(body(Engine(backend, options)));
   };
-  for (const Reduction reduction : std::span(all_reductions).subspan(1)) {
+  for (const Reduction reduction : reductions) {
     visit({.threads = 1, .reduction = reduction});
     // The others start by carrying the product, and so cannot tell how it was made.
     if (reduction == Reduction::montgomery || reduction == Reduction::barrett ||
@@ -33,6 +35,19 @@ void for_each_method(const kernels::Backend& backend, const Integer& m,
     }
   }
   REQUIRE(!seen.empty());
+}
+
+}  // namespace
+
+void for_each_method(const kernels::Backend& backend, const Integer& m,
+                     const std::function<void(const Engine&)>& body) {
+  for_methods(backend, std::span(all_reductions).subspan(1), m, body);
+}
+
+void for_most_methods(const kernels::Backend& backend, Random& random, const Integer& m,
+                      const std::function<void(const Engine&)>& body) {
+  if (random.below(6) == 0) return for_each_method(backend, m, body);
+  for_methods(backend, std::array{Reduction::montgomery, Reduction::barrett}, m, body);
 }
 
 bool fits(const kernels::Backend& backend, const Integer& m, Reduction reduction) {

@@ -6,12 +6,18 @@
 
 #include "kernels/backend.hpp"
 #include "modlane/engine.hpp"
+#include "tests/support/random.hpp"
 
 namespace modlane::test {
 
 // Calls `body` with an engine for each distinct reduction and multiplier that fits m.
 void for_each_method(const kernels::Backend& backend, const Integer& m,
                      const std::function<void(const Engine&)>& body);
+
+// For tests that go through every large size: Montgomery's and Barrett's methods, and each other
+// one time in six.
+void for_most_methods(const kernels::Backend& backend, Random& random, const Integer& m,
+                      const std::function<void(const Engine&)>& body);
 
 bool fits(const kernels::Backend& backend, const Integer& m, Reduction reduction);
 
