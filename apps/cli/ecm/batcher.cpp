@@ -4,6 +4,7 @@
 #include <map>
 
 #include "ecm/transcript.hpp"
+#include "interrupt.hpp"
 
 namespace modlane::cli {
 namespace {
@@ -103,6 +104,26 @@ const ecm::Plan& Batcher::plan(const EcmState& state, const ecm::Curves& curves)
     plan_.emplace(engine_, shared.family, shared.bounds, workload_);
   }
   return *plan_;
+}
+
+std::vector<Integer> Batcher::known_sigmas(ecm::Family family, const ecm::Curves& curves) const {
+  return family == ecm::Family::edwards ? ecm::suyama_sigmas(engine_, curves) : curves.sigma;
+}
+
+void Batcher::back_up(const EcmState& state, ecm::Find& find, Integer& sigma) {
+  constexpr std::size_t tries = 16;
+  ecm::Curves few{std::vector(tries, find.factor), {state.lanes[find.curve].sigma}};
+  while (few.sigma.size() < tries) few.sigma.push_back(random_sigma(state.family));
+  ecm::Run slow = ecm::Run::back_up(plan(state, few), few);
+  for (bool more = true; more && !interrupted();) {
+    more = slow.step();
+    for (const ecm::Find& each : slow.finds()) {
+      if (each.factor == find.factor) continue;
+      sigma = known_sigmas(state.family, few)[each.curve];
+      find = each;
+      return;
+    }
+  }
 }
 
 }  // namespace modlane::cli

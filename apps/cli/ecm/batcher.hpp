@@ -22,9 +22,15 @@ class Batcher {
   [[nodiscard]] ecm::Curves curves(const EcmState& state) const;
   const ecm::Plan& plan(const EcmState& state, const ecm::Curves& curves);
 
-  Integer random_sigma(ecm::Family family);
+  /// As GMP-ECM knows the curves.
+  [[nodiscard]] std::vector<Integer> known_sigmas(ecm::Family family,
+                                                  const ecm::Curves& curves) const;
+  /// For a lane whose factors all fell at once. If its curve or one of a few others parts them,
+  /// this replaces the find and its known sigma.
+  void back_up(const EcmState& state, ecm::Find& find, Integer& sigma);
 
  private:
+  Integer random_sigma(ecm::Family family);
   [[nodiscard]] std::size_t capacity(const Aim& aim, std::size_t bits) const;
   Integer next_sigma(Job& job);
 

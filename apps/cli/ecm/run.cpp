@@ -1,6 +1,4 @@
 // Runs batches of curves, and reports them one by one, as if each had run alone after the last.
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
@@ -81,16 +79,11 @@ class Search {
     ecm::Curves curves = batcher_.curves(state_);
     const ecm::Plan& plan = batcher_.plan(state_, curves);
     const bool shown = settings_.verbosity != Verbosity::quiet || settings_.save;
-    harvest_ = {shown ? known_sigmas(curves) : curves.sigma, {}, {}};
+    harvest_ = {shown ? batcher_.known_sigmas(state_.family, curves) : curves.sigma, {}, {}};
     run_ = snapshot == nullptr ? ecm::Run(plan, std::move(curves))
                                : ecm::Run(plan, std::move(curves), *snapshot);
     state_.seconds[0] += seconds_since(before);
     share_ = run_->progress();
-  }
-
-  [[nodiscard]] std::vector<Integer> known_sigmas(const ecm::Curves& curves) const {
-    return state_.family == ecm::Family::edwards ? ecm::suyama_sigmas(engine_, curves)
-                                                 : curves.sigma;
   }
 
   void step() {
@@ -103,22 +96,9 @@ class Search {
     const double share = run_->progress();
     curves_run_ += (share - std::exchange(share_, share)) * state_.lanes.size();
     if (run_->stage() != stage) report();
-    if (!state_.jobs.empty() && transcript_.status_due()) show_status();
-  }
-
-  void show_status() {
-    const Job& job = state_.jobs.front();
-    const std::uint64_t limit = settings_.curves.value_or(1);
-    const double under_way = share_ * std::ranges::count(state_.lanes, false, &Lane::reported);
-    const double done = job.curves_done + under_way;
-    const double left = limit * (state_.jobs.size() + reader_.jobs_left()) - done;
-    const std::string which = reader_.count() > 1 ? fmt::format("line {}: ", job.line) : "";
-    const std::string of = limit > 1 ? fmt::format(" of {}", limit) : "";
-    const std::string time =
-        limit == 0 ? "" : fmt::format(", {} left", spell_duration(left * busy_ / curves_run_));
-    transcript_.show_status(
-        fmt::format("{}{}{} curves, batch {:.0f}%, {:.0f} expected for {} digits{}", which,
-                    job.curves_done, of, 100 * share_, aim().expected, aim().digits, time));
+    if (!state_.jobs.empty() && transcript_.status_due()) {
+      transcript_.show_status(state_, reader_, aim(), share_, busy_ / curves_run_);
+    }
   }
 
   // Writes all that is known and next in order. While stage 2 runs, that is the first job's
@@ -191,7 +171,7 @@ class Search {
     }
     Integer sigma = harvest_.sigma[lane];
     if (find.factor == job.rest.value && !settings_.named_curves() && !is_prime(find.factor)) {
-      back_up(find, sigma);
+      batcher_.back_up(state_, find, sigma);
       if (interrupted()) return false;
     }
     transcript_.count_curve(job);
@@ -210,24 +190,6 @@ class Search {
     state_.status = (state_.status & failed) | status;
     factored_ = true;
     return status;
-  }
-
-  // All the factors fell at once. The same curve may part them, or else one of a few others.
-  void back_up(ecm::Find& find, Integer& sigma) {
-    constexpr std::size_t tries = 16;
-    ecm::Curves curves{std::vector(tries, find.factor), {state_.lanes[find.curve].sigma}};
-    while (curves.sigma.size() < tries)
-      curves.sigma.push_back(batcher_.random_sigma(state_.family));
-    ecm::Run slow = ecm::Run::back_up(batcher_.plan(state_, curves), curves);
-    for (bool more = true; more && !interrupted();) {
-      more = slow.step();
-      for (const ecm::Find& each : slow.finds()) {
-        if (each.factor == find.factor) continue;
-        sigma = known_sigmas(curves)[each.curve];
-        find = each;
-        return;
-      }
-    }
   }
 
   void save(const Job& job, std::size_t lane) {

@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <ctime>
 #include <utility>
 
@@ -141,6 +142,21 @@ void Transcript::flush() {
   progress_.erase();
   line_open_ = !text_.ends_with('\n');
   write_out(std::exchange(text_, {}));
+}
+
+void Transcript::show_status(const EcmState& state, const JobReader& reader, const Aim& aim,
+                             double share, double seconds_per_curve) {
+  const Job& job = state.jobs.front();
+  const std::uint64_t limit = settings_.curves.value_or(1);
+  const double under_way = share * std::ranges::count(state.lanes, false, &Lane::reported);
+  const double left =
+      limit * (state.jobs.size() + reader.jobs_left()) - job.curves_done - under_way;
+  const std::string which = reader.count() > 1 ? fmt::format("line {}: ", job.line) : "";
+  const std::string of = limit > 1 ? fmt::format(" of {}", limit) : "";
+  const std::string time =
+      limit == 0 ? "" : fmt::format(", {} left", spell_duration(left * seconds_per_curve));
+  progress_.show(fmt::format("{}{}{} curves, batch {:.0f}%, {:.0f} expected for {} digits{}", which,
+                             job.curves_done, of, 100 * share, aim.expected, aim.digits, time));
 }
 
 }  // namespace modlane::cli

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "ecm/job.hpp"
+#include "ecm/state.hpp"
 #include "progress.hpp"
 
 namespace modlane::cli {
@@ -31,7 +31,9 @@ class Transcript {
   [[nodiscard]] bool status_due() const {
     return progress_.due() && !(line_open_ && shares_terminal_);
   }
-  void show_status(std::string_view text) { progress_.show(text); }
+  /// `share` of the batch is done.
+  void show_status(const EcmState& state, const JobReader& reader, const Aim& aim, double share,
+                   double seconds_per_curve);
   /// Clears the status line, and writes to standard error.
   void note(std::string_view lines);
 

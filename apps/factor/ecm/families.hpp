@@ -1,9 +1,13 @@
-// GMP-ECM's curves, which are set up on the host.
+// The host's part in setting up curves.
 #pragma once
 
 #include "modlane/ecm.hpp"
 
 namespace modlane::ecm {
+
+// Both throw Error.
+void require(bool condition, const char* complaint);
+void check(const Curves& curves, Family family);
 
 // a / b modulo the largest divisor of n that is coprime to b, and 0 modulo the rest of n. A ladder
 // from x = 0 ends with z = 0, so a prime that prevents a division comes out as a factor.

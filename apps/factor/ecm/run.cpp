@@ -10,30 +10,6 @@
 namespace modlane::ecm {
 namespace {
 
-void require(bool condition, const char* complaint) {
-  if (!condition) throw Error(complaint);
-}
-
-void check(const Curves& curves, Family family) {
-  const std::size_t count = curves.n.size();
-  require(curves.sigma.size() == count && (curves.x.empty() || curves.x.size() == count) &&
-              (curves.multiple.empty() || curves.multiple.size() == count),
-          "the lists that describe the curves have different lengths");
-  require(family != (curves.x.empty() ? Family::coefficient : Family::edwards),
-          "points must be given with a coefficient, and cannot be for Edwards curves");
-  for (std::size_t i = 0; i < count; ++i) {
-    const Integer& n = curves.n[i];
-    const Integer& modulus = curves.multiple.empty() ? n : curves.multiple[i];
-    require(n >= 3 && mpz_odd_p(n.get_mpz_t()) != 0, "a curve's n must be odd and at least 3");
-    require(curves.multiple.empty() || (modulus > 0 && modulus % n == 0),
-            "a curve's multiple is not a multiple of its n");
-    require(mpz_sizeinbase(modulus.get_mpz_t(), 2) <= max_modulus_bits,
-            "a curve's n is longer than 8192 bits");
-    require(family != Family::edwards || curves.sigma[i] >= 2,
-            "an Edwards curve's sigma is below 2");
-  }
-}
-
 std::vector<Batch> batches(const Results& results, std::size_t count) {
   std::vector<Batch> all;
   all.reserve(count);
