@@ -21,6 +21,7 @@ enum class Op : std::uint8_t {
   mul,             // Below 2m, given a b < R m. Divides by R in Montgomery's form.
   sqr,
   correct,   // Subtracts 2^k m unless that goes below 0.
+  combine,   // j a + k b, below 2m, given Layout::near_power and j, |k| <= max_coefficient.
   select,    // Mask a ? b : c.
   invert,    // Inverse of canonical a modulo the odd part of m, at most m. Junk if there is none.
   gcd,       // gcd of canonical a and the odd part of m.
@@ -94,6 +95,8 @@ enum class Op : std::uint8_t {
   phi,   // A variable that a loop carries, starting as a.
   next,  // Gives phi a the value b for the next round.
 };
+
+inline constexpr std::int64_t max_coefficient = 1 << 20;
 
 // index_copy to index_div, but for index_constant. Overflow wraps.
 constexpr std::int64_t index_result(Op op, std::int64_t a, std::int64_t b, std::int64_t k) {

@@ -72,6 +72,7 @@ struct Layout {
   Form form{};
   unsigned factor_bits = 0;  // What the multiplier reads of a limb.
   unsigned fold_digits = 0;  // Of R mod m, if a pseudo-Mersenne product has an unrolled kernel.
+  unsigned near_power = 0;   // If not 0, a k for which 0 <= 2^k - m <= 2^(k - 31).
 
   // With no spare bits, every operation corrects its own result to below m.
   [[nodiscard]] bool full_words() const { return max_magnitude == 1; }

@@ -9,27 +9,41 @@ namespace modlane::kernels {
 
 template <class L>
 MODLANE_INLINE void add_uncarried(Vec<L>* r, const Vec<L>* a, const Vec<L>* b, int n) {
+  MODLANE_UNROLL_SOME
   for (int i = 0; i < n; ++i) r[i] = a[i] + b[i];
 }
 
 template <class L>
 MODLANE_INLINE void add_carried(Vec<L>* r, const Vec<L>* a, const Vec<L>* b, int n) {
-  Vec<L> sum{};
-  for (int i = 0; i < n; ++i) {
+  Vec<L> sum = a[0] + b[0];
+  MODLANE_UNROLL_SOME
+  for (int i = 1; i < n; ++i) {
+    r[i - 1] = sum & L::splat(limb_mask<L>);
     sum = a[i] + b[i] + (sum >> L::bits);
-    r[i] = sum & L::splat(limb_mask<L>);
   }
+  r[n - 1] = sum;
 }
 
 // r = a - b + 2^shift m, carried, where b's limbs are at most `spread` carried limbs.
 template <class L>
 MODLANE_INLINE void subtract(Vec<L>* r, const Vec<L>* a, const Vec<L>* b, const Vec<L>* m,
                              unsigned shift, unsigned spread, int n) {
-  const Vec<L> bias = L::splat(spread * limb_mask<L>);
-  Vec<L> sum = L::splat(Limb{spread} << L::bits);
-  for (int i = 0; i < n; ++i) {
-    sum = (a[i] + (m[i] << shift) + (bias - b[i])) + (sum >> L::bits);
-    r[i] = sum & L::splat(limb_mask<L>);
+  if constexpr (L::split) {  // These lanes have a signed shift.
+    Vec<L> sum = a[0] - b[0] + (m[0] << shift);
+    MODLANE_UNROLL_SOME
+    for (int i = 1; i < n; ++i) {
+      r[i - 1] = sum & L::splat(limb_mask<L>);
+      sum = (a[i] - b[i] + (m[i] << shift)) + L::carry_signed(sum);
+    }
+    r[n - 1] = sum;
+  } else {
+    const Vec<L> bias = L::splat(spread * limb_mask<L>);
+    Vec<L> sum = L::splat(Limb{spread} << L::bits);
+    MODLANE_UNROLL_SOME
+    for (int i = 0; i < n; ++i) {
+      sum = (a[i] + (m[i] << shift) + (bias - b[i])) + (sum >> L::bits);
+      r[i] = sum & L::splat(limb_mask<L>);
+    }
   }
 }
 
@@ -40,6 +54,7 @@ MODLANE_INLINE Vec<L> compare(Vec<L>* difference, const Vec<L>* a, const Vec<L>*
   const Vec<L> bias = L::splat(limb_mask<L> << shift);
   const Vec<L> no_borrow = L::splat(Limb{1} << shift);
   Vec<L> carry = no_borrow;
+  MODLANE_UNROLL_SOME
   for (int i = 0; i < n; ++i) {
     const Vec<L> sum = (a[i] + (bias - (b[i] << shift))) + carry;
     difference[i] = sum & L::splat(limb_mask<L>);
@@ -51,6 +66,7 @@ MODLANE_INLINE Vec<L> compare(Vec<L>* difference, const Vec<L>* a, const Vec<L>*
 template <class L>
 MODLANE_INLINE void select_limbs(Vec<L>* r, const Vec<L>& mask, const Vec<L>* if_set,
                                  const Vec<L>* if_clear, int n) {
+  MODLANE_UNROLL_SOME
   for (int i = 0; i < n; ++i) r[i] = select(mask, if_set[i], if_clear[i]);
 }
 

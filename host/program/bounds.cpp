@@ -4,6 +4,7 @@
 #include <bit>
 #include <utility>
 
+#include "host/program/combinations.hpp"
 #include "host/program/passes.hpp"
 
 namespace modlane::host {
@@ -34,9 +35,11 @@ class Bounder {
       }
       if (step.op == Op::next) step.operands[0] = first_[steps_[id].operands[0]];
       first_[id] = best_[id] = append(out_, step);
+      if (takes_in_multiple(id)) combine(id);
       if (target_.complete && step.kind == Kind::residue) require(id, 1);
       if (ends_loop(step.op)) leave_loop();
     }
+    if (target_.combines) out_ = remove_dead_steps(out_);
     // With its own sums, a layout may have no room for the multiples of m that a check takes.
     return target_.checked && !kernels::own_sums(target_.reducer) ? with_checks() : out_;
   }
@@ -46,15 +49,31 @@ class Bounder {
   [[nodiscard]] unsigned spread(Id x) const { return out_[best_[x]].spread; }
 
   // Only a sum is ever uncarried, and carrying as it adds saves a pass over the limbs.
-  void carry(Id x) {
-    Step& sum = out_[best_[x]];
+  static void carry(Step& sum) {
     if (sum.spread == 1) return;
     sum.k = 1;
     sum.spread = 1;
   }
+  void carry(Id x) { carry(out_[best_[x]]); }
+
+  // Has a sum reduce itself as it goes, if it can. Earlier uses only get a smaller value.
+  bool combine(Id x) {
+    const auto step = target_.combines ? as_combination(out_, best_[x]) : std::nullopt;
+    if (!step) return false;
+    for (const Term& term : terms_of(*step)) carry(out_[term.first]);
+    out_[best_[x]] = *step;
+    return true;
+  }
+
+  // Whether this adds a multiple by a constant, which can do that in the same pass.
+  [[nodiscard]] bool takes_in_multiple(Id id) const {
+    const auto is_multiple = [&](const Term& term) { return steps_[term.first].op == Op::combine; };
+    return steps_[id].op != Op::combine && std::ranges::any_of(terms_of(steps_[id]), is_multiple);
+  }
 
   // One conditional subtraction takes the bound down to the next power of two.
   void correct(Id x) {
+    if (magnitude(x) > 2 && combine(x)) return;
     const unsigned smaller = std::bit_ceil(magnitude(x)) / 2;
     Step step = make_step(Op::correct, Kind::residue, best_[x]);
     step.k = std::countr_zero(smaller);
@@ -105,6 +124,10 @@ class Bounder {
       case Op::mul:
       case Op::sqr:
         prepare_product(a, step.op == Op::mul ? b : a);
+        step.magnitude = 2;
+        break;
+      case Op::combine:
+        carry(a);
         step.magnitude = 2;
         break;
       case Op::select:

@@ -21,6 +21,7 @@ constexpr std::array spellings{
     Spelling{Op::mul, "mul"},
     Spelling{Op::sqr, "sqr"},
     Spelling{Op::correct, "correct", "- 2^$k m"},
+    Spelling{Op::combine, "combine", "times $j and $k"},
     Spelling{Op::select, "select"},
     Spelling{Op::invert, "invert"},
     Spelling{Op::gcd, "gcd"},

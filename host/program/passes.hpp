@@ -32,6 +32,7 @@ struct Target {
   bool checked = false;
   bool even = false;
   bool complete = false;
+  bool combines = false;  // There is an Op::combine.
   bool resident_outputs = false;
   std::vector<InputShape> inputs;  // By port.
 

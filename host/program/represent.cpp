@@ -11,6 +11,7 @@ class Representer {
  public:
   Representer(const Program& program, const Target& target)
       : steps_(program.steps),
+        ports_(program.ports),
         target_(target),
         at_(kernels::constant_offsets(target.limbs, target.reducer)),
         scaled_(kernels::montgomery_form(target.reducer)),
@@ -201,6 +202,15 @@ class Representer {
     return target_.even ? residue(Op::mul, odd, up_to_m(Op::two_part, x)) : enter(odd);
   }
 
+  // A built-in constant that Op::combine can multiply by; else 0.
+  [[nodiscard]] std::uint32_t coefficient(Id id) const {
+    if (!target_.combines || steps_[id].op != Op::input) return 0;
+    const Port& port = ports_[steps_[steps_[id].operands[0]].k];
+    const bool fits =
+        port.built_in && port.constant > 0 && port.constant <= kernels::max_coefficient;
+    return fits ? port.constant.get_ui() : 0;
+  }
+
   Id translate(Id id) {
     Step step = steps_[id];
     const Id first = step.operands[0];
@@ -219,6 +229,13 @@ class Representer {
         return invert(a);
       case Op::gcd:
         return gcd(a);
+      case Op::mul:
+        for (const int i : {0, 1}) {
+          const std::uint32_t times = plain_[id] ? 0 : coefficient(steps_[id].operands.at(i));
+          const Id x = step.operands.at(1 - i);
+          if (times != 0) return add(Op::combine, Kind::residue, x, x, no_step, times - 1, 1);
+        }
+        break;
       case Op::sqr:
         if (plain_[id] && scaled_) return residue(Op::mul, a, enter(a));
         break;
@@ -247,6 +264,7 @@ class Representer {
   }
 
   const Steps& steps_;
+  const std::vector<Port>& ports_;
   const Target& target_;
   kernels::ConstantOffsets at_;
   bool scaled_;

@@ -159,6 +159,7 @@ Target target_for(const kernels::Layout& layout, unsigned modulus_bits) {
   target.checked = layout.checked;
   target.even = layout.even;
   target.complete = layout.complete;
+  target.combines = layout.near_power != 0 && !layout.complete;
   return target;
 }
 

@@ -1,5 +1,7 @@
 #include "kernels/simd/cpu_backend.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "kernels/simd/cpu_layout.hpp"
@@ -7,8 +9,22 @@
 namespace modlane::kernels {
 namespace {
 
-constexpr std::size_t level1_cache_bytes = 32768;
 constexpr std::size_t max_tile_lanes = 128;
+
+// What a tile may take of the level 1 cache. A larger one leaves room for operands and the stack.
+std::size_t level1_cache_bytes() {
+  static const long bytes = std::clamp(::sysconf(_SC_LEVEL1_DCACHE_SIZE) / 8 * 7, 32768L, 57344L);
+  return bytes;
+}
+
+// A sum waits on its own carries unless a second pack runs beside it.
+bool has_many_sums(const Code& code) {
+  const auto count = [&](Op op) {
+    return std::ranges::count(code.instructions, op, &Instruction::op);
+  };
+  return 4 * (count(Op::add) + count(Op::sub) + count(Op::combine)) >
+         count(Op::mul) + count(Op::sqr);
+}
 
 }  // namespace
 
@@ -30,10 +46,12 @@ Layout CpuBackend::layout(const Request& request) const {
 }
 
 std::size_t CpuBackend::best_packs(const Layout& layout, const Code& code) const {
-  const std::size_t room = level1_cache_bytes / (sizeof(Limb) * layout.limbs * layout.lanes);
+  const std::size_t room = level1_cache_bytes() / (sizeof(Limb) * layout.limbs * layout.lanes);
   const std::size_t slots = std::size_t{code.residue_slots} + 1;
+  const std::size_t fewest =
+      std::max<std::size_t>(traits_.fewest_packs, has_many_sums(code) ? 2 : 1);
   const std::size_t packs =
-      std::max(room / (slots + code.array_slots), std::min(room / slots, traits_.fewest_packs));
+      std::max(room / (slots + code.array_slots), std::min(room / slots, fewest));
   return std::clamp<std::size_t>(packs, 1, max_tile_lanes / layout.lanes);
 }
 

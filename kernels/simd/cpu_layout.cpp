@@ -43,6 +43,15 @@ unsigned fold_digits(const SizeRange& range, const Layout& layout) {
   return digits == 1 || (digits == 2 && folds_two_digits(layout.limbs, bits)) ? digits : 0;
 }
 
+// Every special prime is that close below a power of two. So is 2^k - c with an unrolled fold, as
+// its d is at least two limbs shorter than R.
+unsigned near_power(const Layout& layout) {
+  if (layout.reducer == Reducer::special || layout.reducer == Reducer::folding) {
+    return special_primes[layout.prime].bits;
+  }
+  return layout.fold_digits != 0 && !layout.form.c_negative ? layout.form.power : 0;
+}
+
 // A column takes n products of the factors, and then what the reduction adds and a carry.
 unsigned max_spread_product(const SizeRange& range, const Layout& layout) {
   if (is_split(layout) || layout.karatsuba_levels != 0) return 1;
@@ -88,6 +97,7 @@ std::optional<Layout> cpu_layout(const CpuTraits& traits, const Request& request
   }
   layout.karatsuba_levels = karatsuba_levels(request, layout.limbs, traits.karatsuba_leaf);
   if (request.reducer == Reducer::pseudo_mersenne) layout.fold_digits = fold_digits(*range, layout);
+  layout.near_power = near_power(layout);
   // An unrolled fold needs no more of c than its sign, so moduli with any short c share lanes.
   if (layout.fold_digits != 0) layout.form.c_bits = 0;
   // A limb of a multiple of m must leave a word's top bit free. A spread of 4, doubled by a

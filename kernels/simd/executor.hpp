@@ -3,8 +3,8 @@
 #pragma once
 
 #include "kernels/divsteps.hpp"
-#include "kernels/linear.hpp"
 #include "kernels/lookup.hpp"
+#include "kernels/sums.hpp"
 
 namespace modlane::kernels {
 
@@ -20,9 +20,11 @@ class Executor {
  public:
   using V = Vec<L>;
 
-  Executor(const Layout& layout, const Code& code, const Tile& tile, const Kernels<L>& kernels)
+  Executor(const Layout& layout, const Code& code, const Tile& tile, const Kernels<L>& kernels,
+           const SumKernels<L>& sums)
       : tile_(tile),
         kernels_(kernels),
+        sums_(sums),
         at_(constant_offsets(layout.limbs, layout.reducer)),
         n_(static_cast<int>(layout.limbs)),
         packs_(tile.packs),
@@ -51,6 +53,16 @@ class Executor {
         kernels_.products.sqr(field_, residue(in->r), residue(in->a), residue(in->a));
       } else if (in->op == Op::mul) {
         kernels_.products.mul(field_, residue(in->r), residue(in->a), residue(in->b));
+      } else if (in->op == Op::add) {
+        sums_.add(field_, *in, residues_, words_);
+      } else if (in->op == Op::sub) {
+        sums_.sub(field_, *in, residues_, words_);
+      } else if (in->op == Op::combine) {
+        sums_.combine(field_, *in, residues_, words_);
+      } else if (in->op == Op::correct) {
+        sums_.correct(field_, *in, residues_, words_);
+      } else if (in->op == Op::select) {
+        sums_.select(field_, *in, residues_, words_);
       } else if (in->op == Op::loop) {
         const bool skip = indices_[in->a] <= 0;
         indices_[in->r] = 0;
@@ -137,25 +149,6 @@ class Executor {
         case Op::from_word:
           repack<L, L::bits, 32>(residue(in.r, p), n, word(in.a) + p, 1);
           break;
-        case Op::add:
-          if (k != 0) {
-            add_carried<L>(residue(in.r, p), residue(in.a, p), residue(in.b, p), n);
-          } else {
-            add_uncarried<L>(residue(in.r, p), residue(in.a, p), residue(in.b, p), n);
-          }
-          break;
-        case Op::sub:
-          subtract<L>(residue(in.r, p), residue(in.a, p), residue(in.b, p), m, k, in.j, n);
-          break;
-        case Op::correct: {
-          const V below = compare<L>(scratch_, residue(in.a, p), m, k, n);
-          select_limbs<L>(residue(in.r, p), below, residue(in.a, p), scratch_, n);
-          break;
-        }
-        case Op::select:
-          select_limbs<L>(residue(in.r, p), V(word(in.a)[p]), residue(in.b, p), residue(in.c, p),
-                          n);
-          break;
         case Op::invert:
           Divsteps<L>::template run<true>(residue(in.r, p), residue(in.a, p), m + at_.odd_part, n,
                                           tile_.modulus_bits, scratch_);
@@ -206,33 +199,51 @@ class Executor {
     return Fault::none;
   }
 
-  void word_step(const Instruction in) {
+  // The switch stands outside the loops: a word's step is so short that it would take as long.
+  MODLANE_INLINE void word_step(const Instruction in) {
     const V word_mask = L::splat(0xffffffff);
     const auto k = static_cast<unsigned>(in.k);
-    V* r = word(in.r);
-    for (std::size_t p = 0; p < packs_; ++p) {
-      switch (in.op) {
-          // clang-format off
-        case Op::word_copy:       r[p] = word(in.a)[p]; break;
-        case Op::word_constant:   r[p] = L::splat(in.k); break;
-        case Op::word_from_index: r[p] = L::splat(indices_[in.a]) & word_mask; break;
-        case Op::word_add:   r[p] = (word(in.a)[p] + word(in.b)[p]) & word_mask; break;
-        case Op::word_sub:   r[p] = (word(in.a)[p] - word(in.b)[p]) & word_mask; break;
-        case Op::word_and:   r[p] = word(in.a)[p] & word(in.b)[p]; break;
-        case Op::word_or:    r[p] = word(in.a)[p] | word(in.b)[p]; break;
-        case Op::word_xor:   r[p] = word(in.a)[p] ^ word(in.b)[p]; break;
-        case Op::word_left:  r[p] = (word(in.a)[p] << k) & word_mask; break;
-        case Op::word_right: r[p] = word(in.a)[p] >> k; break;
-        case Op::word_equal: r[p] = L::equal(word(in.a)[p], word(in.b)[p]); break;
-        case Op::word_less:  r[p] = L::negative(word(in.a)[p] - word(in.b)[p]); break;
-        default:             r[p] = select(word(in.a)[p], word(in.b)[p], word(in.c)[p]);
-          // clang-format on
-      }
+    const std::size_t packs = packs_;
+    V* const r = word(in.r);
+    const V* const a = word(in.op == Op::word_from_index ? 0 : in.a);
+    const V* const b = word(in.b);
+    const V* const c = word(in.c);
+#define MODLANE_EACH_PACK(expression)                          \
+  for (std::size_t p = 0; p < packs; ++p) r[p] = (expression); \
+  break
+    switch (in.op) {
+        // clang-format off
+      case Op::word_copy:       MODLANE_EACH_PACK(a[p]);
+      case Op::word_constant:   MODLANE_EACH_PACK(L::splat(in.k));
+      case Op::word_from_index: MODLANE_EACH_PACK(L::splat(indices_[in.a]) & word_mask);
+      case Op::word_add:        MODLANE_EACH_PACK((a[p] + b[p]) & word_mask);
+      case Op::word_sub:        MODLANE_EACH_PACK((a[p] - b[p]) & word_mask);
+      case Op::word_and:        MODLANE_EACH_PACK(a[p] & b[p]);
+      case Op::word_or:         MODLANE_EACH_PACK(a[p] | b[p]);
+      case Op::word_xor:        MODLANE_EACH_PACK(a[p] ^ b[p]);
+      case Op::word_left:       MODLANE_EACH_PACK((a[p] << k) & word_mask);
+      case Op::word_right:      MODLANE_EACH_PACK(a[p] >> k);
+      case Op::word_equal:      MODLANE_EACH_PACK(L::equal(a[p], b[p]));
+      case Op::word_less:       MODLANE_EACH_PACK(L::negative(a[p] - b[p]));
+      default:                  MODLANE_EACH_PACK(select(a[p], b[p], c[p]));
+        // clang-format on
+    }
+#undef MODLANE_EACH_PACK
+  }
+
+  MODLANE_INLINE void window_step(const Instruction in) {
+    const Input port = tile_.inputs[in.a];
+    const std::int64_t position = indices_[in.b];
+    const V* number = vectors(port.data) + 1;
+    for (V *r = word(in.r), *end = r + packs_; r != end; ++r, number += port.step) {
+      *r = extract<L, 64>(number, port.words, position, in.j);
     }
   }
 
   Fault port_step(const Instruction in) {
-    if (in.op == Op::length) {
+    if (in.op == Op::window) {
+      window_step(in);
+    } else if (in.op == Op::length) {
       indices_[in.r] = tile_.inputs[in.a].length;
     } else if (in.op == Op::any_negative) {
       indices_[in.r] = tile_.inputs[in.a].any_negative ? 1 : 0;
@@ -253,10 +264,6 @@ class Executor {
         break;
       case Op::read_resident:
         copy(residue(in.r, p), input(in.a, p), n_);
-        break;
-      case Op::window:
-        word(in.r)[p] =
-            extract<L, 64>(input(in.a, p) + 1, tile_.inputs[in.a].words, indices_[in.b], in.j);
         break;
       case Op::negative:
         word(in.r)[p] = *input(in.a, p);
@@ -298,6 +305,7 @@ class Executor {
 
   const Tile& tile_;
   Kernels<L> kernels_;
+  SumKernels<L> sums_;
   ConstantOffsets at_;
   int n_;
   std::size_t packs_;

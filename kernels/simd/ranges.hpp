@@ -134,8 +134,17 @@ class Range {
     }
   }
 
+  template <int N = First>
+  static SumKernels<L> sums(const Layout& layout) {
+    if constexpr (N > std::min(Unrolled, 11)) {
+      return Sums<L, 0>::kernels();
+    } else {
+      return layout.limbs == N ? Sums<L, N>::kernels() : sums<N + 1>(layout);
+    }
+  }
+
   static Fault run(const Layout& layout, const Code& code, const Tile& tile) {
-    return Executor<L>(layout, code, tile, choose(layout)).run(code);
+    return Executor<L>(layout, code, tile, choose(layout), sums(layout)).run(code);
   }
 };
 

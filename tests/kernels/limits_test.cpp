@@ -74,6 +74,46 @@ BACKEND_TEST_CASE("special reductions at their limits", "[kernels]") {
   }
 }
 
+BACKEND_TEST_CASE("combinations at their limits", "[kernels][lazy]") {
+  Numbers moduli{Modulus("secp256k1").value()};
+  for (const auto& prime : kernels::special_primes) moduli.push_back(Modulus(prime.name).value());
+  for (unsigned bits = 60; bits < 300; ++bits)
+    moduli.push_back(two_to(bits) - random.odd(1 + bits % 40));
+  unsigned tested = 0;
+  for (const Integer& m : moduli) {
+    const Rig rig(engine, m);
+    if (rig.layout().near_power == 0) continue;
+    ++tested;
+    CAPTURE(m);
+    const Integer gap = two_to(rig.layout().near_power) - m;
+    REQUIRE((gap >= 0 && gap <= two_to(rig.layout().near_power - 31)));
+    const Integer limit = rig.limits().max_magnitude * m;
+    Lanes values = largest(rig, random, limit, 1);
+    values.insert(values.end(),
+                  {{0}, {m}, {two_to(bit_length(m) - 24) - 1}, {random.residue(limit)}});
+    Lanes a;
+    Lanes b;
+    for (const Lazy& each : values) {
+      a.insert(a.end(), values.size(), each);
+      b.insert(b.end(), values.begin(), values.end());
+    }
+    constexpr long most = kernels::max_coefficient;
+    for (const auto& times :
+         {std::pair(1L, most), {1, -most}, {most, most}, {most, -most}, {1, -1}}) {
+      const kernels::Instruction combine{.op = Op::combine,
+                                         .r = 0,
+                                         .a = 0,
+                                         .b = 1,
+                                         .j = static_cast<unsigned>(times.first),
+                                         .k = times.second};
+      check_contract(rig, combine, a, b, [&](const auto& c, const auto& x, const auto& y) {
+        return c < 2 * m && (c - times.first * x - times.second * y) % m == 0;
+      });
+    }
+  }
+  CHECK(tested > 20);
+}
+
 // Their sums have negative terms, so small and sparse products are as hard for them as large ones.
 BACKEND_TEST_CASE("special reductions of sparse values and of those near multiples", "[kernels]") {
   for (const kernels::SpecialPrime& prime : kernels::special_primes) {

@@ -26,7 +26,7 @@ TEST_CASE("a formula lists its live steps, with loops indented", "[program]") {
 }
 
 BACKEND_TEST_CASE("an engine's listing shows slots, bounds and corrections", "[program][lazy]") {
-  const std::string listing = engine.listing(example(), Modulus("p256"));
+  const std::string listing = engine.listing(example(), Modulus("3^161"));
   for (const char* part : {"; slots: ", "= sqr r", "+ 2^1 m", "; < 4m\n", "- 2^1 m", "to out0"}) {
     CHECK_THAT(listing, MODLANE_CONTAINS(part));
   }

@@ -73,6 +73,7 @@ BACKEND_TEST_CASE("a checked run notices a missing correction", "[program][lazy]
 
 BACKEND_TEST_CASE("corrections go only where they are needed", "[program][lazy]") {
   Watch watch(backend);
+  watch.proxy.on_layout = [](kernels::Layout& layout) { layout.near_power = 0; };
   const auto corrections = [&](const Formula& formula, unsigned spare) {
     const Batch x = watch.engine.load(5, full_modulus(backend, spare));
     std::ignore = watch.engine.apply(formula, {x, x});
@@ -93,6 +94,46 @@ BACKEND_TEST_CASE("corrections go only where they are needed", "[program][lazy]"
   CHECK(corrections(sums, 1) == 1);
   CHECK(corrections(sums, 2) == 0);
   CHECK(corrections(twice, 0) == 1);
+}
+
+BACKEND_TEST_CASE("sums near a power of two reduce as they go", "[program][lazy]") {
+  Watch watch(backend);
+  watch.proxy.on_layout = [](kernels::Layout& layout) { layout.checked = true; };
+  const Integer m = Modulus("p256").value();
+  const Numbers a = random.hard_residues(m, watch.engine.method(Modulus(m)));
+  const Numbers b(a.rbegin(), a.rend());
+  for (const long first : {-3L, 0L, 1L, 2L, 16L, 17L, 121665L, 1L << 20, (1L << 20) + 1}) {
+    for (const long second : {-2L, 1L, 3L, 1000L}) {
+      const auto step = [=](const auto& x, const auto& y) {
+        using T = std::remove_cvref_t<decltype(x)>;
+        const T sum = x * T(first) - T(second) * y;
+        const T square = sum * sum;
+        return std::pair<T, T>((square + x) * 3, (y - square) - (sum + square * T(second)));
+      };
+      const Formula formula([&](Residue x, Residue y) {
+        repeat(2, [&] { std::tie(x, y) = step(x, y); });
+        return x * y;
+      });
+      const auto oracle = [&](Integer x, Integer y) {
+        for (int i = 0; i < 2; ++i) std::tie(x, y) = step(x, y);
+        return mod(x * y, m);
+      };
+      CAPTURE(first, second);
+      CHECK_ITEMS(watch.engine.run(formula, {a, b}, m), oracle, a, b);
+    }
+  }
+
+  const Batch x = watch.engine.load(5, m);
+  const auto steps = [&](const Formula& formula) {
+    std::ignore = watch.engine.apply(formula, {x, x});
+    return std::array{count(watch.code, Op::combine),
+                      count(watch.code, Op::add) + count(watch.code, Op::sub) +
+                          count(watch.code, Op::correct) + count(watch.code, Op::mul)};
+  };
+  constexpr std::array<std::ptrdiff_t, 2> one_pass{1, 0};
+  CHECK(steps(Formula([](const Residue& u, const Residue& v) { return (u - v) * 3; })) == one_pass);
+  CHECK(steps(Formula([](const Residue& u, const Residue& v) { return u + v * 121665; })) ==
+        one_pass);
 }
 
 BACKEND_TEST_CASE("plain operands are converted only as far as needed", "[program][lazy]") {
