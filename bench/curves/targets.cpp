@@ -128,7 +128,22 @@ Row sign_row(const std::string& name, const std::string& backend) {
   return {"ECDSA sign, " + name + ", " + backend, "OpenSSL", backend, 0, measure};
 }
 
-// YANIK
+// Yanık, Savaş and Koç's comparison. The peer corrects every result to below the modulus.
+Row reduction_row(const std::string& name, const std::string& backend, Reduction reduction) {
+  const auto measure = [=] {
+    const Signed work(name);
+    const Engine incomplete({.backend = backend, .threads = 1, .reduction = reduction});
+    const Engine complete({.backend = backend,
+                           .threads = 1,
+                           .reduction = Reduction::montgomery,
+                           .complete_reduction = true});
+    return compare(work.signing(incomplete), work.signing(complete), 5);
+  };
+  return {"ECDSA sign, " + name + ", " + backend + ", " + std::string(modlane::name(reduction)) +
+              " reduction",
+          "Complete reduction", backend, 0, measure};
+}
+
 std::vector<Row> rows() {
   const std::string ifma = "avx512ifma";
   std::vector<Row> all{ecdh_row("x25519", ifma, crypto_mb(), 1.15),
@@ -145,6 +160,12 @@ std::vector<Row> rows() {
   all.push_back(ecdh_row("secp256k1", "avx2", libsecp256k1(), 1));
   all.push_back(verify_row("p256", "avx2", 1));
   all.push_back(sign_row("p256", "avx2"));
+  for (const char* backend : {"avx512ifma", "portable"}) {
+    for (const char* name : {"p192", "p256"}) {
+      all.push_back(reduction_row(name, backend, Reduction::montgomery));
+      all.push_back(reduction_row(name, backend, Reduction::incomplete));
+    }
+  }
   return all;
 }
 

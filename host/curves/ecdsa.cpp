@@ -67,7 +67,8 @@ class Signer {
         digests_(digests),
         options_(options),
         keys_(read_scalars(piece, keys)),
-        z_(piece.engine.reduce(read_digests(piece, digests, has_hash), piece.model.curve.order)),
+        z_(piece.order_engine.reduce(read_digests(piece, digests, has_hash),
+                                     piece.model.curve.order)),
         nonces_(piece.model),
         raw_(2 * piece.model.scalar_bytes) {}
 
@@ -96,7 +97,7 @@ class Signer {
     }
     const Results r = piece_.modulo_order(
         signature_numbers,
-        {public_points(piece_, k), piece_.engine.inv(k, model.curve.order), keys, z});
+        {public_points(piece_, k), piece_.order_engine.inv(k, model.curve.order), keys, z});
     const Results s = r.output(options_.low_s ? 2 : 1);
 
     std::vector<std::size_t> again;
@@ -163,11 +164,11 @@ void verify_piece(const Piece& piece, const ByteStrings& points, const ByteStrin
     assign(s[item], 1);
   }
 
-  const Results u = piece.modulo_order(verifying_scalars, {z, r, piece.engine.inv(s, order)});
+  const Results u = piece.modulo_order(verifying_scalars, {z, r, piece.order_engine.inv(s, order)});
   const Recoded u2 = for_point(piece, u.output(1));
   const Results sum =
       piece.in_field(verifying_point, u2.before({for_base(piece, u), keys.x, keys.y}));
-  const Results x = piece.engine.reduce(to_affine(piece, sum), order);
+  const Results x = piece.order_engine.reduce(to_affine(piece, sum), order);
   for (std::size_t item = 0; item < piece.count; ++item) {
     if (x.status(item) != Status::ok || !std::ranges::equal(x.limbs(item), r[item])) {
       piece.fail(item, piece.count, CurveStatus::wrong_signature);

@@ -15,48 +15,56 @@ struct Projective {
   Residue x, z;
 };
 
-// From X + Z and X - Z.
-Projective doubled(const Residue& sum, const Residue& difference, unsigned a24) {
-  const Residue aa = sqr(sum);
-  const Residue bb = sqr(difference);
+Projective doubled(const Projective& p, unsigned a24) {
+  const Residue aa = sqr(p.x + p.z);
+  const Residue bb = sqr(p.x - p.z);
   const Residue e = aa - bb;
-  const Residue scaled = e * a24;
-  return {aa * bb, e * (aa + scaled)};
+  return {aa * bb, e * (aa + e * a24)};
 }
 
-// Clamping is implied: the top bit counts as 1, and those above it and the lowest are never read.
+// The ladder holds mP and (m + 1)P, of which a round doubles one and adds the two. The sum needs no
+// swap, so a round only selects what to double: the same point as before, or the other where the
+// scalar's bits change.
 Formula ladder(const Model& model) {
-  return Formula([&](const Secret<Scalar>& k, const Residue& u) {
+  return Formula([&](const Secret<Scalar>& changes, const Residue& u) {
     const unsigned a24 = model.montgomery->a24;
-    const unsigned lowest = model.montgomery->cofactor_bits;
+    const unsigned zeros = model.montgomery->cofactor_bits;
     const unsigned top = model.scalar_bits - 1;
-    // These are mP and (m + 1)P, and `twice` is the larger if the last bit was 1. Their sum needs
-    // no swap, so a round only selects which of them to double.
-    Projective twice = doubled(u + 1, u - 1, a24);
-    Projective other{u, 1};
-    Mask last(true);
-    repeat(top - lowest, [&](const Index& round) {
-      const Mask bit = k.bit((top - 1) - round);
-      const Mask changed = bit ^ last;
-      last = bit;
+    Projective sum{u, 1};
+    Projective twice = doubled(sum, a24);
+    repeat(top - zeros, [&](const Index& round) {
+      const Mask changed = changes.bit((top - 1) - round);
+      // This is doubled() and the differential addition, in an order that lets steps overlap.
+      const Residue c = sum.x + sum.z;
+      const Residue d = sum.x - sum.z;
       const Residue a = twice.x + twice.z;
       const Residue b = twice.x - twice.z;
-      const Residue c = other.x + other.z;
-      const Residue d = other.x - other.z;
       const Residue da = d * a;
       const Residue cb = c * b;
-      const Residue sum = select(changed, c, a);
-      const Residue difference = select(changed, d, b);
-      const Residue plus = da + cb;
-      const Residue minus = da - cb;
-      twice = doubled(sum, difference, a24);
-      const Residue minus2 = sqr(minus);
-      other = {sqr(plus), u * minus2};
+      const Residue aa = sqr(select(changed, c, a));
+      const Residue bb = sqr(select(changed, d, b));
+      const Residue minus = sqr(da - cb);
+      sum.x = sqr(da + cb);
+      sum.z = u * minus;
+      const Residue e = aa - bb;
+      const Residue f = aa + e * a24;
+      twice.x = aa * bb;
+      twice.z = e * f;
     });
-    Projective result{select(last, other.x, twice.x), select(last, other.z, twice.z)};
-    repeat(lowest, [&] { result = doubled(result.x + result.z, result.x - result.z, a24); });
+    const Mask changed = changes.bit(zeros - 1);
+    Projective result{select(changed, sum.x, twice.x), select(changed, sum.z, twice.z)};
+    repeat(zeros, [&] { result = doubled(result, a24); });
     return std::pair(result.x, result.z);
   });
+}
+
+// Clamps a scalar, and then sets each bit that differs from the one above it.
+void mark_changes(const Model& model, std::span<Limb> k) {
+  k.front() &= ~Limb{0} << model.montgomery->cofactor_bits;
+  k.back() |= Limb{1} << (model.scalar_bits - 1) % 64;
+  for (std::size_t i = 0; i < k.size(); ++i) {
+    k[i] ^= k[i] >> 1 | (i + 1 < k.size() ? k[i + 1] << 63 : 0);
+  }
 }
 
 // Without the bits above the field's. A string of the wrong length fails its item and is read as 0.
@@ -90,6 +98,7 @@ void write_little_endian(const Piece& piece, const Results& u) {
 void run_ladders(const Piece& piece, const ByteStrings& scalars, const ByteStrings& points) {
   const Numbers u = read_little_endian(piece, points, CurveStatus::bad_point_encoding);
   const Numbers k = read_little_endian(piece, scalars, CurveStatus::bad_scalar_length);
+  for (std::size_t item = 0; item < k.size(); ++item) mark_changes(piece.model, k[item]);
   const Results result = piece.in_field(ladder, {k, u});
   const Integer& p = piece.model.curve.p;
   write_little_endian(piece, piece.engine.mul(result, piece.engine.inv(result.output(1), p), p));

@@ -51,11 +51,17 @@ CurveResults run_in_pieces(const Task& task, const std::function<void(const Piec
 
   Options options = task.engine.options();
   options.threads = 1;
-  const Engine engine = backend != nullptr ? Engine(*backend, options) : Engine(options);
+  const auto make_engine = [&] {
+    return backend != nullptr ? Engine(*backend, options) : Engine(options);
+  };
+  const Engine engine = make_engine();
+  options.reduction = Reduction::automatic;
+  const Engine order_engine = make_engine();
   host::share_tasks(divide_up(count, size), threads, [&](host::TaskQueue& queue) {
     while (const auto index = queue.take()) {
       const std::size_t first = *index * size;
-      work({engine, Model::of(task.curve), *store, first, std::min(size, count - first)});
+      work({engine, order_engine, Model::of(task.curve), *store, first,
+            std::min(size, count - first)});
     }
   });
   return Store::results(store);

@@ -36,6 +36,7 @@ struct Store {
 // Its items are numbered from 0.
 struct Piece {
   const Engine& engine;
+  const Engine& order_engine;  // A reduction that is forced for p need not fit the order.
   const Model& model;
   Store& store;
   std::size_t first;
@@ -57,7 +58,7 @@ struct Piece {
   }
   [[nodiscard]] Results modulo_order(Formula (*record)(const Model&),
                                      const std::vector<Operand>& operands) const {
-    return engine.run(model.formula(record), operands, model.curve.order);
+    return order_engine.run(model.formula(record), operands, model.curve.order);
   }
 };
 

@@ -53,7 +53,7 @@ Recoded for_point(const Piece& piece, const Operand& k) {
   if (!model.endomorphism) return {{for_base(piece, k)}};
   const Results r = piece.modulo_order(remainders, {k});
   const Results split =
-      piece.engine.run(model.formula(halves), {r, r.output(1)}, model.curve.order + 2);
+      piece.order_engine.run(model.formula(halves), {r, r.output(1)}, model.curve.order + 2);
   return {{split, split.output(1)}};
 }
 

@@ -62,6 +62,15 @@ BACKEND_TEST_CASE("a point of each kind of curve", "[curves]") {
   }
 }
 
+TEST_CASE("a forced reduction is the field's", "[curves]") {
+  Random random(1);
+  for (const Options& options :
+       {Options{.reduction = Reduction::solinas}, Options{.reduction = Reduction::barrett},
+        Options{.reduction = Reduction::incomplete}, Options{.complete_reduction = true}}) {
+    check_against_openssl(Engine(options), Curve("p192"), 2, random);
+  }
+}
+
 TEST_CASE("scalars at both ends, and at the endomorphism's", "[curves][slow]") {
   const Engine engine({.threads = 1});
   Random random(1);
