@@ -19,7 +19,7 @@ const Formula& edwards_to_suyama();
 const Formula& edwards_to_montgomery();
 
 // A table holds the odd multiples below 2^(width - 1), with width >= 2.
-constexpr std::size_t table_points(unsigned width) { return std::size_t{1} << (width - 2); }
+constexpr std::size_t table_points(unsigned width) { return (std::size_t{1} << width) / 4; }
 constexpr std::size_t table_residues(unsigned width) { return 5 * table_points(width); }
 // The products that a multiplier of this length takes.
 double edwards_cost(double bits, unsigned width);
