@@ -47,6 +47,8 @@ void ConstantMaker::write(mpz_srcptr m, Limb* lane) {
   put(value, lane, at.odd_part, n);
   if (reducer == Reducer::barrett || reducer == Reducer::classical) {
     write_reciprocal(m, lane);
+  } else if (layout_.full_words()) {
+    write_own_form(mpz_class(m), lane);
   } else {
     write_fold(mpz_class(m), lane);
   }
@@ -92,6 +94,18 @@ void ConstantMaker::write_fold(const mpz_class& m, Limb* lane) const {
   const mpz_class columns = radix_ / ((Limb{1} << bits) - 1);
   const mpz_class error = ones * columns * d + (ones >> (bits - spare)) * c;
   put(m - error % m, lane, at.inverse + FoldOffsets::bias, n);
+}
+
+// On full words each lane has its own m = 2^n - c. From ConstantOffsets::inverse come two limbs of
+// |c|, a mask for a negative c, and n.
+void ConstantMaker::write_own_form(const mpz_class& m, Limb* lane) const {
+  const ConstantOffsets at = constant_offsets(layout_.limbs, layout_.reducer);
+  const mp_bitcnt_t n = mpz_sizeinbase(mpz_class(3 * m).get_mpz_t(), 2) - 2;
+  const mpz_class c = (mpz_class(1) << n) - m;
+  put(abs(c), lane, at.inverse, at.odd_part - at.inverse);
+  put(c < 0 ? (Limb{1} << layout_.limb_bits) - 1 : 0, lane, at.inverse + 2, 1);
+  put(n, lane, at.inverse + 3, 1);
+  put(abs(c), lane, at.complement, layout_.limbs);
 }
 
 void ConstantMaker::write_cyclotomic(const mpz_class& m, Limb* lane) const {

@@ -20,6 +20,7 @@ class ConstantMaker {
  private:
   void write_reciprocal(mpz_srcptr m, Limb* lane);
   void write_fold(const mpz_class& m, Limb* lane) const;
+  void write_own_form(const mpz_class& m, Limb* lane) const;
   void write_cyclotomic(const mpz_class& m, Limb* lane) const;
   void put(mpz_srcptr value, Limb* lane, unsigned offset, unsigned limbs) const;
   void put(const mpz_class& value, Limb* lane, unsigned offset, unsigned limbs) const {

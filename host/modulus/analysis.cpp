@@ -113,6 +113,19 @@ Request fastest(mpz_srcptr m, const Options& options, const kernels::Backend& ba
   return best;
 }
 
+// For a modulus that has the reduction's form.
+std::string what_device_lacks(Reduction forced) {
+  const std::string reduction = std::string(name(forced)) + " reduction";
+  switch (forced) {
+    case Reduction::pseudo_mersenne:
+      return " has " + reduction + " only up to 1024 bits, and for c below 2^(n-96)";
+    case Reduction::solinas:
+      return " has " + reduction + " only for p192, p224, p256, p384, p448, p521 and p25519";
+    default:
+      return " has no " + reduction + ", which runs only on the CPU";
+  }
+}
+
 }  // namespace
 
 Status check_modulus(mpz_srcptr m) {
@@ -134,7 +147,7 @@ std::string why_unfit(mpz_srcptr m, const Options& options, const kernels::Backe
   const std::string reduction = std::string(name(options.reduction)) + " reduction";
   if (Requests(m, options).forced(options.reduction)) {
     const std::string text = "back end " + std::string(backend.name());
-    return backend.offloads() ? text + " has no kernel for " + reduction + " by this modulus"
+    return backend.offloads() ? text + what_device_lacks(options.reduction)
                               : text + " has too few limbs for this modulus in " + reduction;
   }
   switch (options.reduction) {

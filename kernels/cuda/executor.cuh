@@ -23,8 +23,9 @@ struct Thread {
   const Launch& launch;
   const Threads team{launch.team_log2};
   const Slots<w> slots{};
-  const Number m = constant(launch.at.modulus);
-  const u32 inverse = constant_word(launch.at.inverse);
+  mutable Number m = constant(launch.at.modulus);
+  // The reduction's first constants. Only those that it uses take a register.
+  const Words<4> own = read_words<4>(launch.constants, item(), launch.at.inverse);
 
   MODLANE_DEVICE static u32 id() { return blockIdx.x * block_threads + threadIdx.x; }
   // Threads past the end repeat the last item, and write no results.
@@ -166,9 +167,12 @@ struct Thread {
 #pragma unroll
       for (int i = 0; i < w; ++i) x[i] &= negated[i];
     } else if (op != Op::copy) {
-      constexpr bool may_be_even = Field::traits.reducer == Reducer::barrett;
-      x = binary_gcd(team, x, may_be_even ? constant(launch.at.odd_part) : m, launch.modulus_bits,
-                     op == Op::invert, table(launch.scratch));
+      constexpr bool may_be_even = Field::traits.reducer == Reducer::barrett ||
+                                   Field::traits.reducer == Reducer::pseudo_mersenne;
+      // The widest kernels have no registers for both m and its odd part.
+      if constexpr (may_be_even) m = constant(launch.at.odd_part);
+      x = binary_gcd(team, x, m, launch.modulus_bits, op == Op::invert, table(launch.scratch));
+      if constexpr (may_be_even) m = constant(launch.at.modulus);
     }
     slots.store(in.r, op == Op::copy ? x : corrected(team, x, 0, m));
   }

@@ -4,6 +4,7 @@
 
 #include "kernels/cuda/barrett.cuh"
 #include "kernels/cuda/launch.hpp"
+#include "kernels/cuda/pseudo_mersenne.cuh"
 #include "kernels/cuda/special.cuh"
 
 namespace modlane::kernels::cuda {
@@ -18,7 +19,7 @@ struct MontgomeryField {
   MODLANE_DEVICE static void multiply(const Thread& self, u32 r, u32 a, u32 b) {
     const Words<W> x = self.slots.load(a);
     const Words<W> y = Square ? x : self.slots.load(b);
-    self.slots.store(r, montgomery<Square, Karatsuba>(self.team, x, y, self.m, self.inverse));
+    self.slots.store(r, montgomery<Square, Karatsuba>(self.team, x, y, self.m, self.own[0]));
   }
 };
 
@@ -44,6 +45,22 @@ struct SpecialField {
   }
 };
 
+template <int W, int Span, bool Karatsuba>
+struct PseudoMersenneField {
+  using Threads = Solo;
+  static constexpr Kernel traits{nullptr, W,          false,    Reducer::pseudo_mersenne,
+                                 0,       !Karatsuba, Karatsuba};
+  static constexpr bool squares = true;
+
+  template <bool Square, class Thread>
+  MODLANE_DEVICE static void multiply(const Thread& self, u32 r, u32 a, u32 b) {
+    const Words<W> x = self.slots.load(a);
+    const Words<2 * W> t = product<Square, Karatsuba>(x, Square ? x : self.slots.load(b));
+    const Fold<W, Span> fold{self.own.template part<2>(), self.own[2], self.own[3]};
+    self.slots.store(r, fold.reduce(self.team, t, self.m));
+  }
+};
+
 template <int W>
 struct TeamMontgomeryField {
   using Threads = Team;
@@ -53,7 +70,7 @@ struct TeamMontgomeryField {
   template <bool Square, class Thread>
   MODLANE_DEVICE static void multiply(const Thread& self, u32 r, u32 a, u32 b) {
     self.slots.store(r, team_montgomery(self.team, self.slots.load(a), self.slots.load(b), self.m,
-                                        self.inverse, self.launch.karatsuba != 0));
+                                        self.own[0], self.launch.karatsuba != 0));
   }
 };
 

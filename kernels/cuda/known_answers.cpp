@@ -2,6 +2,7 @@
 
 #include <gmpxx.h>
 
+#include <algorithm>
 #include <array>
 #include <string>
 
@@ -41,7 +42,13 @@ Code test_code(std::int64_t outputs) {
 }
 
 // Montgomery's fills its words, so that results carry out of them. Barrett's must be shifted.
-mpz_class test_modulus(const Layout& layout, gmp_randclass& random) {
+// Pseudo-Mersenne ones take both signs, and n from the kernel's longest down through its span.
+mpz_class test_modulus(const Layout& layout, std::size_t item, gmp_randclass& random) {
+  if (layout.reducer == Reducer::pseudo_mersenne) {
+    const mp_bitcnt_t n = 32 * layout.limbs - item * layout.limbs / 4;
+    const mpz_class c = random.get_z_bits(std::min<mp_bitcnt_t>(64, n - 16 * layout.limbs)) | 1;
+    return (mpz_class(1) << n) + (item % 2 == 0 ? mpz_class(-c) : c);
+  }
   if (layout.reducer == Reducer::special || layout.reducer == Reducer::folding) {
     return special_value(layout.prime);
   }
@@ -53,12 +60,17 @@ mpz_class test_modulus(const Layout& layout, gmp_randclass& random) {
 
 void check_known_answers(Stream& stream, const Layout& layout) {
   gmp_randclass random(gmp_randinit_lc_2exp_size, 64);
-  const mpz_class m = test_modulus(layout, random);
-  std::vector<Limb> constants(constant_offsets(layout.limbs, layout.reducer).size);
-  ConstantMaker(layout).write(m.get_mpz_t(), constants.data());
+  const std::size_t items = (warp_threads >> shape_of(layout).team_log2) + 1;
+  const std::size_t constants_step = constant_offsets(layout.limbs, layout.reducer).size;
+  std::vector<mpz_class> moduli(items);
+  std::vector<Limb> constants(items * constants_step);
+  ConstantMaker maker(layout);
+  for (std::size_t i = 0; i < items; ++i) {
+    moduli[i] = test_modulus(layout, i, random);
+    maker.write(moduli[i].get_mpz_t(), &constants[i * constants_step]);
+  }
 
   const unsigned words = layout.limbs / 2;
-  const std::size_t items = (warp_threads >> shape_of(layout).team_log2) + 1;
   const std::size_t count = layout.limbs <= most_limbs_to_invert ? 5 : 4;
   std::vector operands(2, std::vector<mpz_class>(items));
   std::vector<Limb> rows(operands.size() * items * (1 + words));
@@ -67,6 +79,7 @@ void check_known_answers(Stream& stream, const Layout& layout) {
     Limb* first = &rows[k * items * (1 + words)];
     inputs.push_back({.data = first, .step = 1 + words, .words = words});
     for (std::size_t i = 0; i < items; ++i) {
+      const mpz_class& m = moduli[i];
       mpz_class& x = operands[k][i] = i == 0 ? mpz_class(m - 1 - k) : random.get_z_range(m);
       mpz_export(first + i * (1 + words) + 1, nullptr, -1, sizeof(Limb), 0, 0, x.get_mpz_t());
     }
@@ -79,12 +92,14 @@ void check_known_answers(Stream& stream, const Layout& layout) {
                          {.packs = items,
                           .modulus_bits = 32 * layout.limbs,
                           .constants = constants.data(),
+                          .constants_step = constants_step,
                           .inputs = inputs,
                           .outputs = outputs,
                           .failed = failed.data()}) == Fault::none;
 
   const mp_bitcnt_t divided_by = montgomery_form(layout.reducer) ? 32 * layout.limbs : 0;
   for (std::size_t i = 0; i < items; ++i) {
+    const mpz_class& m = moduli[i];
     const mpz_class& a = operands[0][i];
     const mpz_class& b = operands[1][i];
     std::vector<mpz_class> got(count);

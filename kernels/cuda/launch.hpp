@@ -90,6 +90,7 @@ std::span<const Kernel> small_kernels();
 std::span<const Kernel> large_kernels();
 std::span<const Kernel> karatsuba_kernels();
 std::span<const Kernel> special_kernels();
+std::span<const Kernel> pseudo_mersenne_kernels();
 std::span<const Kernel> team_kernels();
 
 }  // namespace modlane::kernels::cuda

@@ -8,14 +8,14 @@ constexpr unsigned max_shared_bytes = 48 << 10;  // What every device gives a bl
 
 // From here, Karatsuba's extra additions fit in the cycles that the multiplier leaves free.
 constexpr unsigned karatsuba_words = 16;
+// Up to here, Montgomery's kernels take no more cycles than the pseudo-Mersenne one.
+constexpr unsigned longest_unfolded_bits = 192;
 
 unsigned width(const Shape& shape) { return shape.kernel->words << shape.team_log2; }
 
 bool serves(const Kernel& kernel, Reducer reducer, unsigned prime, bool karatsuba) {
   if (!(karatsuba ? kernel.karatsuba : kernel.schoolbook)) return false;
-  if (reducer == Reducer::montgomery || reducer == Reducer::barrett)
-    return kernel.reducer == reducer;
-  if (reducer != Reducer::special && reducer != Reducer::folding) return false;
+  if (reducer != Reducer::special && reducer != Reducer::folding) return kernel.reducer == reducer;
   return kernel.prime == prime &&
          (kernel.reducer == Reducer::special || kernel.reducer == Reducer::folding);
 }
@@ -24,7 +24,8 @@ bool serves(const Kernel& kernel, Reducer reducer, unsigned prime, bool karatsub
 Shape find_shape(unsigned words, Reducer reducer, unsigned prime, bool karatsuba) {
   Shape best{};
   for (const std::span<const Kernel> kernels :
-       {small_kernels(), large_kernels(), karatsuba_kernels(), special_kernels(), team_kernels()}) {
+       {small_kernels(), large_kernels(), karatsuba_kernels(), special_kernels(),
+        pseudo_mersenne_kernels(), team_kernels()}) {
     for (const Kernel& kernel : kernels) {
       if (!serves(kernel, reducer, prime, karatsuba)) continue;
       Shape shape{&kernel, 0};
@@ -43,9 +44,14 @@ Shape find_shape(unsigned words, Reducer reducer, unsigned prime, bool karatsuba
 Merit merit(const Request& request) {
   const Shape shape =
       find_shape((request.modulus_bits + 31) / 32, request.reducer, request.prime, false);
-  return shape.kernel == nullptr ? Merit::unfit : Merit::faster;
+  if (shape.kernel == nullptr) return Merit::unfit;
+  if (request.reducer != Reducer::pseudo_mersenne) return Merit::faster;
+  // The bound of pseudo_mersenne.cuh. Only the narrowest kernel can miss it.
+  if (request.form.c_bits + 16 * width(shape) > request.form.power) return Merit::unfit;
+  return request.modulus_bits > longest_unfolded_bits ? Merit::faster : Merit::slower;
 }
 
+// The form is left out: n and c are among an item's constants, so all of one width share a layout.
 Layout layout_for(const Request& request) {
   const unsigned words = (request.modulus_bits + 31) / 32;
   bool karatsuba = request.product == Product::karatsuba;

@@ -1,4 +1,4 @@
-// One thread per operand, modulo each special prime.
+// One thread per operand, modulo each named special prime.
 #include "kernels/cuda/executor.cuh"
 
 namespace modlane::kernels::cuda {
@@ -6,8 +6,9 @@ namespace modlane::kernels::cuda {
 std::span<const Kernel> special_kernels() {
   return kernels_of<SpecialField<0, false>, SpecialField<1, false>, SpecialField<2, false>,
                     SpecialField<3, false>, SpecialField<4, false>, SpecialField<5, false>,
-                    SpecialField<0, true>, SpecialField<1, true>, SpecialField<2, true>,
-                    SpecialField<3, true>, SpecialField<4, true>, SpecialField<5, true>>();
+                    SpecialField<6, false>, SpecialField<0, true>, SpecialField<1, true>,
+                    SpecialField<2, true>, SpecialField<3, true>, SpecialField<4, true>,
+                    SpecialField<5, true>, SpecialField<6, true>>();
 }
 
 }  // namespace modlane::kernels::cuda

@@ -87,6 +87,15 @@ TEST_CASE_METHOD(Machine, "a dropped carry fails the known-answer test", "[machi
         }) >= 7);
 }
 
+TEST_CASE_METHOD(Machine, "so does a fault in a special reduction", "[machine]") {
+  const Engine gpu = engine();
+  plant("12SpecialFieldILj6ELb0", R"(subc\.cc)", "sub.cc");
+  CHECK_REFUSED("known-answer test", gpu.sqr(3, Modulus("p448")));
+  // This shows only where n fills the kernel's words.
+  plant("19PseudoMersenneFieldILi8E", R"(shf\.r\.clamp)", "shf.r.wrap");
+  CHECK_REFUSED("known-answer test", gpu.sqr(3, Modulus("2^255-31")));
+}
+
 TEST_CASE_METHOD(Machine, "a dropped carry also fails the comparison with GMP", "[machine]") {
   const Numbers a = random.residues(40, m);
   const Batch x = engine().load(a, m);

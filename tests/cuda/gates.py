@@ -20,10 +20,24 @@ GATES = {
     "square, 256 bits": ("MontgomeryFieldILi8ELb0", SQR, 222, 100),
     "multiply, p256": ("SpecialFieldILj2ELb0", MUL, 177, 64),
     "multiply, p25519": ("SpecialFieldILj5ELb0", MUL, 150, 72),
+    "multiply, p448": ("SpecialFieldILj6ELb0", MUL, 365, 196),
+    "multiply, 2^n - c, 256 bits": ("PseudoMersenneFieldILi8ELi2ELb0", MUL, 240, 89),
+    "multiply, 2^n - c, 512 bits": ("PseudoMersenneFieldILi16ELi4ELb1", MUL, 700, 237),
 }
 # Where `auto` takes Karatsuba.
 KARATSUBA = [f"MontgomeryFieldILi{words}ELb" for words in (16, 20, 24, 28, 32)]
 KARATSUBA.append("SpecialFieldILj4ELb")
+KARATSUBA += [f"PseudoMersenneFieldILi{shape}ELb" for shape in ("16ELi4", "24ELi8", "32ELi8")]
+# Where `auto` takes a special reduction: its kernel, the narrowest Montgomery kernel that it
+# replaces, and how many times as fast its multiply must be. Its square must be faster too.
+FASTER = [
+    ("SpecialFieldILj6ELb0", "MontgomeryFieldILi14ELb0", 1.4),
+    ("PseudoMersenneFieldILi8ELi2ELb0", "MontgomeryFieldILi8ELb0", 1.4),
+    ("PseudoMersenneFieldILi12ELi4ELb0", "MontgomeryFieldILi10ELb0", 1),
+    ("PseudoMersenneFieldILi16ELi4ELb1", "MontgomeryFieldILi14ELb0", 1.4),
+    ("PseudoMersenneFieldILi24ELi8ELb1", "MontgomeryFieldILi20ELb1", 1),
+    ("PseudoMersenneFieldILi32ELi8ELb1", "MontgomeryFieldILi28ELb1", 1),
+]
 
 
 def product(kernels, pattern, loads):
@@ -53,6 +67,11 @@ def failures(kernels):
             schoolbook, karatsuba = (product(kernels, pattern + flag, loads) for flag in "01")
             if cycles(karatsuba) >= cycles(schoolbook):
                 yield f"Karatsuba does not pay in {pattern}"
+    for special, generic, gain in FASTER:
+        for loads, least in ((MUL, gain), (SQR, 1)):
+            ours, theirs = (cycles(product(kernels, each, loads)) for each in (special, generic))
+            if least * ours >= theirs:
+                yield f"{special} does not pay: {ours} cycles against {theirs}"
     for name, code in kernels.items():
         if any(each.opcode.startswith(("STL", "LDL")) for each in code):
             yield f"{name} spills"

@@ -119,6 +119,49 @@ TEST_CASE("widths are rounded up by at most a quarter", "[machine]") {
   CHECK(wasteful.empty());
 }
 
+TEST_CASE_METHOD(Machine, "a device folds only where its kernel is the faster", "[machine]") {
+  const auto found = [gpu = engine()](const char* text) {
+    return gpu.method(Modulus(text)).reduction;
+  };
+  for (const char* text : {"secp256k1", "2^192+1", "2^512-2^32-1", "2^1024-1", "2^300-2"}) {
+    CHECK(found(text) == Reduction::pseudo_mersenne);
+  }
+  for (const char* text : {"p521", "p25519"}) CHECK(found(text) == Reduction::solinas);
+  for (const char* text : {"2^127-1", "2^1024+1", "2^600-2^300-1"}) {
+    CHECK(found(text) == Reduction::montgomery);
+  }
+  CHECK(found("2^3000") == Reduction::barrett);
+}
+
+TEST_CASE_METHOD(Machine, "a device says why it cannot take a forced method", "[machine]") {
+  const auto method = [&](const char* text, Reduction reduction) {
+    return Engine(backend, {.reduction = reduction}).method(Modulus(text));
+  };
+  CHECK_REFUSED("cuda has no classical", method("p256", Reduction::classical));
+  CHECK_REFUSED("cuda has no incomplete", method("p256", Reduction::incomplete));
+  CHECK_REFUSED("cuda has no solinas-generic", method("p256", Reduction::solinas_generic));
+  CHECK_REFUSED("cuda has no cyclotomic", method("73", Reduction::cyclotomic));
+  CHECK_REFUSED("only for p192", method("2^512-2^32-1", Reduction::solinas));
+  const Reduction fold = Reduction::pseudo_mersenne;
+  CHECK_REFUSED("up to 1024 bits", method("2^1024+1", fold));
+  CHECK_REFUSED("below 2^(n-96)", method("2^100-16", fold));
+  CHECK(method("2^100-15", fold).reduction == fold);
+}
+
+TEST_CASE_METHOD(Machine, "a new n or c needs no new known-answer test", "[machine]") {
+  const Engine gpu = engine();
+  const auto launches_for = [&](const Integer& modulus) {
+    const std::uint64_t before = launches();
+    CHECK_ITEMS(gpu.sqr(-3, modulus), square, Integer(-3), modulus);
+    return launches() - before;
+  };
+  const std::uint64_t with_test = launches_for(two_to(256) - 189);
+  launches_for(two_to(256) - 189);  // On the other device.
+  for (unsigned n = 200; n < 250; n += 7) {
+    CHECK(launches_for(two_to(n) + (n % 2 == 0 ? 1 : -1) * (two_to(n / 4) + 1)) < with_test);
+  }
+}
+
 // Needs a process of its own, as `auto` remembers the jobs before.
 TEST_CASE("auto starts a device only once that pays", "[.auto]") {
   Random random(1);
@@ -144,6 +187,16 @@ TEST_CASE("auto starts a device only once that pays", "[.auto]") {
   const std::uint64_t so_far = emulator::counters().bytes_to_device;
   CHECK(so_far >= a.size() * 256);
   CHECK_ITEMS(engine.sqr(a, m), square, a, m);
+  CHECK(emulator::counters().bytes_to_device == so_far);
+
+  // A method that only the CPU has stays there, with one modulus or with many.
+  Numbers many(a.size(), m);
+  many[0] += 2;
+  for (const Reduction reduction : {Reduction::classical, Reduction::incomplete}) {
+    const Engine forced({.threads = 1, .reduction = reduction});
+    CHECK_ITEMS(forced.run(squares(20'000), {a}, m), square, a, m);
+    CHECK_ITEMS(forced.run(squares(20'000), {a}, many), square, a, many);
+  }
   CHECK(emulator::counters().bytes_to_device == so_far);
 
   // If the devices then fail, the CPU takes over.

@@ -52,6 +52,38 @@ BACKEND_TEST_CASE("pseudo-Mersenne moduli of every unrolled length", "[kernels][
   }
 }
 
+// On full words a kernel serves many n, and an item has its own n and c.
+BACKEND_TEST_CASE("pseudo-Mersenne moduli at the ends of each word", "[kernels][sanitize]") {
+  const Engine forced(backend, {.threads = 1, .reduction = Reduction::pseudo_mersenne});
+  Numbers m{two_to(96), two_to(1024) - 1};
+  for (unsigned edge = 96; edge <= 1024; edge += 32) {
+    for (const unsigned power : {edge - 1, edge, edge + 1}) {
+      if (power <= 96 || power > 1024) continue;
+      const Integer longest = two_to(std::min(power - 96, 64U)) - 1;
+      for (const Integer& c : Numbers{longest, random.residue(longest)}) {
+        m.emplace_back(two_to(power) - c);
+        if (power < 1024) m.emplace_back(two_to(power) + c);
+      }
+    }
+  }
+  if (!backend.offloads()) m.resize(40);
+  check_arithmetic(forced, random.residues(m), random.residues(m), m);
+  // Each is reduced on its way in, as a product with a factor of R - 1.
+  const Integer ones = two_to(3072) - 1;
+  CHECK_ITEMS(forced.mul(ones, -1, m), product, ones, Integer(-1), m);
+}
+
+BACKEND_TEST_CASE("pseudo-Mersenne moduli in common use, and even ones", "[kernels]") {
+  const Engine forced(backend, {.threads = 1, .reduction = Reduction::pseudo_mersenne});
+  for (const char* text : {"secp256k1", "2^256-189", "2^512-569", "2^127-1", "2^130-5", "2^256+1",
+                           "2^256-2^40", "2^192+2^64-1", "2^160-2^64+1", "2^255"}) {
+    const Integer m = Modulus(text).value();
+    CHECK(check_form(backend, random, m, Reduction::pseudo_mersenne));
+    const Numbers a = random.residues(4, m);
+    CHECK_ITEMS(forced.inv(a, m), inverse, a, m);
+  }
+}
+
 BACKEND_TEST_CASE("pseudo-Mersenne moduli whose c is nearly as long", "[kernels][lazy]") {
   for (unsigned power = 2; power <= 66; power += 1 + power / 8) {
     for (const Integer& m : Numbers{two_to(power + 1) / 3 + 1, two_to(power + 2) / 3}) {

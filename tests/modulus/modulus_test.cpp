@@ -63,24 +63,24 @@ TEST_CASE("special forms are found from the value", "[modulus]") {
 
 BACKEND_TEST_CASE("the reduction is found from the value", "[modulus]") {
   const auto found = [&](const char* text) { return engine.method(Modulus(text)).reduction; };
-  for (const char* name : {"p192", "p224", "p256", "p384"})
+  for (const char* name : {"p192", "p224", "p256", "p384", "p448"})
     CHECK(found(name) == Reduction::solinas);
+  for (const char* text : {"2^256-189", "2^512-569"}) {
+    CHECK(found(text) == Reduction::pseudo_mersenne);
+  }
   CHECK(found("3^200") == Reduction::montgomery);
   CHECK(found("3^200+1") == Reduction::barrett);
   if (backend.offloads()) return;
-  CHECK(found("p448") == Reduction::solinas);
-  for (const char* text : {"2^256-189", "2^512-569", "2^4096+1", "2^3000"}) {
-    CHECK(found(text) == Reduction::pseudo_mersenne);
-  }
+  for (const char* text : {"2^4096+1", "2^3000"}) CHECK(found(text) == Reduction::pseudo_mersenne);
   CHECK(found("2^4096-2^2048-1") == Reduction::solinas_generic);
 }
 
 BACKEND_TEST_CASE("a forced method is the one used", "[modulus]") {
-  for (const Reduction reduction :
-       {Reduction::montgomery, Reduction::barrett, Reduction::solinas}) {
+  for (const Reduction reduction : {Reduction::montgomery, Reduction::barrett, Reduction::solinas,
+                                    Reduction::pseudo_mersenne}) {
     for (const Multiplier multiplier : {Multiplier::schoolbook, Multiplier::karatsuba}) {
       const Engine forced(backend, {.reduction = reduction, .multiplier = multiplier});
-      const Method method = forced.method(Modulus("p384"));
+      const Method method = forced.method(Modulus("p25519"));
       CHECK(method.backend == backend.name());
       CHECK(method.reduction == reduction);
       CHECK(method.multiplier == multiplier);
