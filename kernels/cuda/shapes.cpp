@@ -48,7 +48,8 @@ Merit merit(const Request& request) {
   if (request.reducer != Reducer::pseudo_mersenne) return Merit::faster;
   // The bound of pseudo_mersenne.cuh. Only the narrowest kernel can miss it.
   if (request.form.c_bits + 16 * width(shape) > request.form.power) return Merit::unfit;
-  return request.modulus_bits > longest_unfolded_bits ? Merit::faster : Merit::slower;
+  const bool pays = request.even || request.modulus_bits > longest_unfolded_bits;
+  return pays ? Merit::faster : Merit::slower;
 }
 
 // The form is left out: n and c are among an item's constants, so all of one width share a layout.

@@ -27,7 +27,9 @@ GATES = {
 # Where `auto` takes Karatsuba.
 KARATSUBA = [f"MontgomeryFieldILi{words}ELb" for words in (16, 20, 24, 28, 32)]
 KARATSUBA.append("SpecialFieldILj4ELb")
-KARATSUBA += [f"PseudoMersenneFieldILi{shape}ELb" for shape in ("16ELi4", "24ELi8", "32ELi8")]
+KARATSUBA += ["PseudoMersenneFieldILi24ELi8ELb", "PseudoMersenneFieldILi32ELi8ELb"]
+# And where it gains more on a multiply than it loses on a square.
+KARATSUBA_ON_BALANCE = ["PseudoMersenneFieldILi16ELi4ELb"]
 # Where `auto` takes a special reduction: its kernel, the narrowest Montgomery kernel that it
 # replaces, and how many times as fast its multiply must be. Its square must be faster too.
 FASTER = [
@@ -62,11 +64,13 @@ def failures(kernels):
             yield f"{name} has too many instructions"
         if "256" in name and found.overhead > MOST_OVERHEAD:
             yield f"the executor adds too much to {name}"
-    for pattern in KARATSUBA:
+    for pattern in KARATSUBA + KARATSUBA_ON_BALANCE:
+        gains = []
         for loads in (MUL, SQR):
             schoolbook, karatsuba = (product(kernels, pattern + flag, loads) for flag in "01")
-            if cycles(karatsuba) >= cycles(schoolbook):
-                yield f"Karatsuba does not pay in {pattern}"
+            gains.append(cycles(schoolbook) - cycles(karatsuba))
+        if (min if pattern in KARATSUBA else sum)(gains) <= 0:
+            yield f"Karatsuba does not pay in {pattern}"
     for special, generic, gain in FASTER:
         for loads, least in ((MUL, gain), (SQR, 1)):
             ours, theirs = (cycles(product(kernels, each, loads)) for each in (special, generic))

@@ -123,7 +123,7 @@ TEST_CASE_METHOD(Machine, "a device folds only where its kernel is the faster", 
   const auto found = [gpu = engine()](const char* text) {
     return gpu.method(Modulus(text)).reduction;
   };
-  for (const char* text : {"secp256k1", "2^192+1", "2^512-2^32-1", "2^1024-1", "2^300-2"}) {
+  for (const char* text : {"secp256k1", "2^192+1", "2^512-2^32-1", "2^1024-1", "2^130-2"}) {
     CHECK(found(text) == Reduction::pseudo_mersenne);
   }
   for (const char* text : {"p521", "p25519"}) CHECK(found(text) == Reduction::solinas);
