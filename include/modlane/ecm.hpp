@@ -120,8 +120,8 @@ class Run {
   std::unique_ptr<State> state_;
 };
 
-/// For each curve of Family::edwards, the sigma of the same curve and point in Family::param0. It is
-/// 0 modulo any prime that has none, which stage 1 then finds.
+/// For each curve of Family::edwards, the sigma of the same curve and point in Family::param0. It
+/// is 0 modulo any prime that has none, which stage 1 then finds.
 std::vector<Integer> suyama_sigmas(const Engine& engine, const Curves& curves);
 
 /// 2^k + 1 or 2^k - 1 if n divides it and the engine multiplies faster modulo that; otherwise n.
