@@ -75,6 +75,9 @@ void write_new_file(const std::filesystem::path& path, std::string_view text) {
     ::unlink(path.c_str());
     fail("write", path, cause);
   }
+  // Its name is in the folder, which some file systems and permissions do not let us sync.
+  const File folder(::open((path.parent_path() / ".").c_str(), O_RDONLY | O_CLOEXEC));
+  if (folder.descriptor >= 0) ::fsync(folder.descriptor);
 }
 
 }  // namespace modlane::curves

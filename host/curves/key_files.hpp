@@ -28,7 +28,7 @@ std::string shown(const std::filesystem::path& path);
 // As much as fits. Throws Error, as does the next.
 Bytes read_file(const std::filesystem::path& path, std::span<std::uint8_t> room);
 
-// With mode 0600, and on the disk when this returns. Never replaces a file or follows a link.
+// With mode 0600, and synced to the disk. Never replaces a file or follows a link.
 void write_new_file(const std::filesystem::path& path, std::string_view text);
 
 }  // namespace modlane::curves

@@ -141,6 +141,9 @@ PrivateKey from_hex(std::string_view text, const std::optional<Curve>& curve) {
   if (text.find("PUBLIC KEY-----") != std::string_view::npos) {
     throw Error("this is a public key; the private one is needed");
   }
+  if (text.find("PRIVATE KEY-----") != std::string_view::npos) {
+    throw Error("the PEM is damaged: is it cut short, or were its line ends changed?");
+  }
   const std::string_view digits = without_hex_prefix(only_line(text));
   const SecretBytes scalar((digits.size() + 1) / 2);
   if (digits.empty() || !read_hex(digits, scalar.span())) {

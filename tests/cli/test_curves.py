@@ -178,7 +178,7 @@ class BesideOpenssl(CurveTest):
             (openssl("genpkey -algorithm ed25519"), "ED25519"),
             (openssl("genpkey -algorithm x25519"), "no ECDSA"),
             (openssl("ecparam -name secp160r1 -genkey"), "secp160r1"),
-            (pem[:-60], "no private key"),
+            (pem[:-60], "damaged"),
         ):
             Path("key").write_bytes(data)
             self.check_refused("sign --key key", cause)
