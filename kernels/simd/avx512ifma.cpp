@@ -13,9 +13,16 @@ struct Ifma {
   using Raw [[gnu::vector_size(64)]] = std::uint64_t;
   using Signed [[gnu::vector_size(64)]] = std::int64_t;
 
+  // Clang would otherwise scan a table with masked loads, which need not read the other entries.
+  MODLANE_INLINE static Raw opaque(Raw mask) {
+#if defined(__clang__)
+    asm("" : "+v"(mask));
+#endif
+    return mask;
+  }
   MODLANE_INLINE static Raw select(Raw mask, Raw a, Raw b) { return b ^ ((a ^ b) & mask); }
-  MODLANE_INLINE static Raw equal(Raw a, Raw b) { return Raw(a == b); }
-  MODLANE_INLINE static Raw negative(Raw a) { return Raw(Signed(a) >> 63); }
+  MODLANE_INLINE static Raw equal(Raw a, Raw b) { return opaque(Raw(a == b)); }
+  MODLANE_INLINE static Raw negative(Raw a) { return opaque(Raw(Signed(a) >> 63)); }
   MODLANE_INLINE static Raw mul_signed(Raw a, Raw b) {
     // The unmasked intrinsic draws a false warning from GCC 12; the instruction is the same.
     return Raw(_mm512_maskz_mul_epi32(0xff, __m512i(a), __m512i(b)));

@@ -147,10 +147,10 @@ int check(const std::vector<std::string>& words) {
   const Engine engine({.backend = words.at(1), .threads = 1});
   bool clean = true;
   for (const std::string& word : std::span(words).subspan(2)) {
-    // A batch is ragged, or with *COUNT as long as that.
-    const std::size_t star = word.find('*');
-    const std::size_t count = star == std::string::npos ? 3 : std::stoul(word.substr(star + 1));
-    const Work work = find_work(word.substr(0, star), taint);
+    // A batch is ragged, or with @COUNT as long as that.
+    const std::size_t at = word.find('@');
+    const std::size_t count = at == std::string::npos ? 3 : std::stoul(word.substr(at + 1));
+    const Work work = find_work(word.substr(0, at), taint);
     std::cerr << "  " << word << ": ";
     const bool passed = (taint ? taint_is_clean : traces_agree)(engine, work, count);
     std::cerr << (passed ? "no leak\n" : "LEAKS\n");

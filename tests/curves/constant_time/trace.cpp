@@ -13,6 +13,8 @@
 #include <csignal>
 #include <new>
 
+#include "tests/support/proxy.hpp"
+
 // Calls function(argument) with the trap flag set. The other registers are cleared first, as the
 // caller may have left secrets in them.
 extern "C" void modlane_call_stepping(void* argument, void (*function)(void*));
@@ -72,38 +74,18 @@ void on_step(int /*signal*/, siginfo_t* /*info*/, void* context) {
   if (address < sizeof Record::visited) visited[address] = true;
 }
 
-class Traced final : public Backend {
- public:
-  explicit Traced(const Backend& inner) : inner_(inner) {}
-
-  std::string_view name() const override { return inner_.name(); }
-  std::string_view why_unusable() const override { return inner_.why_unusable(); }
-  std::size_t fewest_items() const override { return inner_.fewest_items(); }
-  Layout layout(const Request& request) const override { return inner_.layout(request); }
-  std::size_t best_packs(const Layout& layout, const Code& code) const override {
-    return inner_.best_packs(layout, code);
+// A step costs microseconds, and later rounds of a counted loop run the same machine code as the
+// first. So this copy's loops stop after one round, and the real code runs afterwards.
+void trace_run(const Backend& backend, const Layout& layout, Code code, const Tile& tile) {
+  for (Instruction& each : code.instructions) {
+    if (each.op == Op::end) each = {.op = Op::index_copy, .r = each.a, .a = each.a};
   }
-  std::size_t workspace_limbs(const Layout& layout, const Code& code,
-                              std::size_t packs) const override {
-    return inner_.workspace_limbs(layout, code, packs);
-  }
-  // A step costs microseconds, and later rounds of a counted loop run the same machine code as the
-  // first. So a copy whose loops stop after one round is traced, and then the real one runs.
-  Fault run(const Layout& layout, const Code& code, const Tile& tile) const override {
-    Code once = code;
-    for (Instruction& each : once.instructions) {
-      if (each.op == Op::end) each = {.op = Op::index_copy, .r = each.a, .a = each.a};
-    }
-    Fault fault = Fault::none;
-    auto call = [&] { fault = inner_.run(layout, once, tile); };
-    modlane_call_stepping(&call, [](void* each) { (*static_cast<decltype(call)*>(each))(); });
-    std::fill_n(tile.failed, tile.packs * layout.lanes, 0);
-    return fault == Fault::none ? inner_.run(layout, code, tile) : fault;
-  }
-
- private:
-  const Backend& inner_;
-};
+  Fault fault = Fault::none;
+  auto call = [&] { fault = backend.run(layout, code, tile); };
+  modlane_call_stepping(&call, [](void* each) { (*static_cast<decltype(call)*>(each))(); });
+  if (fault != Fault::none) throw std::runtime_error("the traced code stopped early");
+  std::fill_n(tile.failed, tile.packs * layout.lanes, 0);
+}
 
 }  // namespace
 
@@ -117,7 +99,13 @@ std::vector<Trace> trace_each(const Backend& backend, unsigned count,
   ::sigaction(SIGTRAP, &action, nullptr);
   for (unsigned i = 0; i < count; ++i) {
     if (::fork() != 0) continue;
-    work(Traced(backend), i);
+    Proxy traced(backend);
+    Layout latest;
+    traced.on_layout = [&](const Layout& layout) { latest = layout; };
+    traced.on_run = [&](const Code& code, const Tile& tile) {
+      trace_run(backend, latest, code, tile);
+    };
+    work(traced, i);
     traces[i] = own_trace;
     ::_exit(0);
   }
