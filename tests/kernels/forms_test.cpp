@@ -60,7 +60,7 @@ BACKEND_TEST_CASE("pseudo-Mersenne moduli at the ends of each word", "[kernels][
     for (const unsigned power : {edge - 1, edge, edge + 1}) {
       if (power <= 96 || power > 1024) continue;
       const Integer longest = two_to(std::min(power - 96, 64U)) - 1;
-      for (const Integer& c : Numbers{longest, random.residue(longest)}) {
+      for (const Integer& c : Numbers{longest, random.residue(longest) + 1}) {
         m.emplace_back(two_to(power) - c);
         if (power < 1024) m.emplace_back(two_to(power) + c);
       }
