@@ -131,7 +131,7 @@ BACKEND_TEST_CASE("random moduli of each form, up to the longest", "[kernels][sl
 
 BACKEND_TEST_CASE("moduli of one form share lanes, or join the others", "[kernels]") {
   Numbers m;
-  for (int c = -40; c <= 40; ++c) m.push_back(two_to(256) - 3 * c);
+  for (int c = -40; c <= 40; ++c) m.emplace_back(two_to(256) - 3 * c);
   for (unsigned bits = 200; bits < 230; ++bits)
     m.insert(m.end(), {two_to(bits) - 1, random.odd(bits)});
   check_arithmetic(engine, random.residues(m), random.residues(m), m);
