@@ -36,14 +36,15 @@ Agreement prepare_crypto_mb(const Curve& curve, const CurveResults& scalars,
   const std::size_t size = curve.field_bytes();
   const bool nist = !curve.montgomery();
   std::vector<std::array<Words, 3>> items;
+  items.reserve(scalars.size());
   for (std::size_t i = 0; i < scalars.size(); ++i) {
     items.push_back({as_words(scalars[i], nist),
                      as_words(points[i].subspan(nist ? 1 : 0, size), nist),
                      as_words(points[i].last(size), nist)});
   }
-  const auto ecdh = size == 32   ? mbx_nistp256_ecdh_mb8
-                    : size == 48 ? mbx_nistp384_ecdh_mb8
-                                 : mbx_nistp521_ecdh_mb8;
+  auto* ecdh = mbx_nistp256_ecdh_mb8;
+  if (curve.name() == "p384") ecdh = mbx_nistp384_ecdh_mb8;
+  if (curve.name() == "p521") ecdh = mbx_nistp521_ecdh_mb8;
   return [=](std::vector<std::uint8_t>& secrets) {
     for (std::size_t first = 0; first < secrets.size() / size; first += lanes) {
       std::array<int8u*, lanes> out{};

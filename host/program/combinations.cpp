@@ -13,7 +13,7 @@ using Terms = std::map<Id, std::int64_t>;
 // Writes the latest sum among the terms out. False if there is none, or a coefficient grew too
 // much.
 bool expand(const Steps& steps, Terms& terms) {
-  const auto latest = std::find_if(terms.rbegin(), terms.rend(), [&](const auto& term) {
+  const auto latest = std::ranges::find_if(terms.rbegin(), terms.rend(), [&](const auto& term) {
     return !terms_of(steps[term.first]).empty();
   });
   if (latest == terms.rend()) return false;

@@ -50,13 +50,11 @@ void check_against_openssl(const Engine& engine, const Curve& curve, std::size_t
 
 BACKEND_TEST_CASE("keys, secrets and signatures agree with OpenSSL's", "[curves][slow]") {
   for (const std::string& name : Curve::names()) {
-    if (emulated() && name != "secp256k1") continue;
     check_against_openssl(engine, Curve(name), is_slow(backend) ? 2 : 35, random);
   }
 }
 
 BACKEND_TEST_CASE("a point of each kind of curve", "[curves]") {
-  if (emulated()) return check_against_openssl(engine, Curve("x25519"), 1, random);
   for (const char* name : {"x25519", "p256", "secp256k1"}) {
     check_against_openssl(engine, Curve(name), 2, random);
   }

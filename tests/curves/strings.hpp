@@ -35,7 +35,8 @@ inline String sec1(const Curve& curve, const Integer& x, const Integer& y,
                    PointForm form = PointForm::uncompressed) {
   const auto wide = [&](const Integer& each) { return hex(big_endian(each, curve.field_bytes())); };
   if (form == PointForm::uncompressed) return from_hex("04" + wide(x) + wide(y));
-  return from_hex((form == PointForm::x ? "" : y % 2 == 0 ? "02" : "03") + wide(x));
+  if (form == PointForm::x) return from_hex(wide(x));
+  return from_hex((y % 2 == 0 ? "02" : "03") + wide(x));
 }
 
 inline std::string cause(CurveStatus status) { return std::string(describe(status)); }

@@ -121,7 +121,7 @@ BACKEND_TEST_CASE("every point and scalar of a toy curve with a cofactor", "[cur
   const Toy toy(17, 2, 3);
   REQUIRE(toy.order == 11);
   check_decoding(engine, toy);
-  check_multiples(engine, toy, emulated() ? 1 : toy.order);
+  check_multiples(engine, toy, toy.order);
 }
 
 BACKEND_TEST_CASE("every point and scalar of more toy curves", "[curves][slow]") {
@@ -131,7 +131,6 @@ BACKEND_TEST_CASE("every point and scalar of more toy curves", "[curves][slow]")
       {7, 0, 4},   {7, 0, 5},   {7, 1, 4},   {17, 1, 3},     {23, 20, 8},
       {73, 0, 13}, {97, 0, 19}, {97, 2, 27}, {109, 106, 14}, {113, 110, 4}};
   for (const auto& [p, a, b] : curves) {
-    if (emulated() && p > 7) break;
     const Toy toy(p, a, b);
     if (p < 50 || !is_slow(backend)) check_decoding(engine, toy);
     check_multiples(engine, toy, is_slow(backend) ? 2 : toy.order);

@@ -36,11 +36,10 @@ std::map<std::string, Table> read_cases(const std::string& name) {
   return curves;
 }
 
-// Slow back ends take the first cases only, and the PTX interpreter only the shorter curves.
-bool thin_out(const kernels::Backend& backend, const Curve& curve, Table& cases) {
-  if (!is_slow(backend)) return true;
+// Slow back ends take the first cases only.
+void thin_out(const kernels::Backend& backend, Table& cases) {
+  if (!is_slow(backend)) return;
   for (auto& [key, values] : cases) values.resize(std::min<std::size_t>(values.size(), 3));
-  return !emulated() || curve.name() == "p192" || curve.name() == "x25519";
 }
 
 Strings strings(const Texts& texts) {
@@ -63,14 +62,13 @@ BACKEND_TEST_CASE("NIST's ECDH vectors", "[curves][vectors]") {
     CAPTURE(name);
     const Curve curve(name);
     REQUIRE(cases["ZIUT"].size() == 25);
-    if (!thin_out(backend, curve, cases)) continue;
+    thin_out(backend, cases);
     const Strings keys = strings(cases["dIUT"]);
     CHECK_STRINGS(multiply_base(engine, curve, keys),
                   points(curve, cases["QIUTx"], cases["QIUTy"]));
     for (const PointForm form : {PointForm::compressed, PointForm::uncompressed}) {
       const Strings peers = strings(points(curve, cases["QCAVSx"], cases["QCAVSy"], form));
       CHECK_STRINGS(multiply(engine, curve, keys, peers), cases["ZIUT"]);
-      if (emulated()) break;
     }
   }
 }
@@ -80,7 +78,7 @@ BACKEND_TEST_CASE("BoringSSL's multiples of the generator", "[curves][vectors]")
     CAPTURE(name);
     const Curve curve(name);
     REQUIRE(cases["N"].size() == 129);
-    if (!thin_out(backend, curve, cases)) continue;
+    thin_out(backend, cases);
     const Strings scalars = strings(cases["N"]);
     Texts expected = points(curve, cases["X"], cases["Y"]);
     std::ranges::replace(expected, hex(sec1(curve, 0, 0)), cause(CurveStatus::scalar_out_of_range));
@@ -96,7 +94,7 @@ BACKEND_TEST_CASE("the vectors of RFC 7748", "[curves][vectors]") {
     const Curve curve(name);
     for (auto& [unnamed, cases] : read_cases("rfc7748/" + name + "_kat.json")) {
       REQUIRE(cases["output"].size() == 6);
-      if (!thin_out(backend, curve, cases)) continue;
+      thin_out(backend, cases);
       CHECK_STRINGS(multiply(engine, curve, strings(cases["scalar"]), strings(cases["input"])),
                     cases["output"]);
     }

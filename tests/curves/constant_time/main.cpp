@@ -119,7 +119,7 @@ void make_defined(const void* bytes, std::size_t count) {
 
 bool taint_is_clean(const Engine& engine, const Work& work, std::size_t count) {
   const String secrets = make_secrets(count, work.width, 0);
-  const unsigned errors = VALGRIND_COUNT_ERRORS;
+  const auto errors = VALGRIND_COUNT_ERRORS;
   host::on_publish = make_defined;
   undefined_bytes = 0;
   static_cast<void>(VALGRIND_MAKE_MEM_UNDEFINED(secrets.data(), secrets.size()));
