@@ -35,21 +35,25 @@ Formula ladder(const Model& model) {
     repeat(top - zeros, [&](const Index& round) {
       const Mask changed = changes.bit((top - 1) - round);
       // This is doubled() and the differential addition, in an order that lets steps overlap.
-      const Residue c = sum.x + sum.z;
-      const Residue d = sum.x - sum.z;
       const Residue a = twice.x + twice.z;
-      const Residue b = twice.x - twice.z;
+      const Residue d = sum.x - sum.z;
+      const Residue c = sum.x + sum.z;
       const Residue da = d * a;
+      const Residue b = twice.x - twice.z;
+      const Residue a_or_c = select(changed, c, a);
       const Residue cb = c * b;
-      const Residue aa = sqr(select(changed, c, a));
-      const Residue bb = sqr(select(changed, d, b));
-      const Residue minus = sqr(da - cb);
-      sum.x = sqr(da + cb);
-      sum.z = u * minus;
+      const Residue b_or_d = select(changed, d, b);
+      const Residue aa = sqr(a_or_c);
+      const Residue minus = da - cb;
+      const Residue bb = sqr(b_or_d);
+      const Residue plus = da + cb;
+      const Residue minus2 = sqr(minus);
       const Residue e = aa - bb;
+      sum.z = u * minus2;
       const Residue f = aa + e * a24;
-      twice.x = aa * bb;
+      sum.x = sqr(plus);
       twice.z = e * f;
+      twice.x = aa * bb;
     });
     const Mask changed = changes.bit(zeros - 1);
     Projective result{select(changed, sum.x, twice.x), select(changed, sum.z, twice.z)};
