@@ -78,7 +78,7 @@ BACKEND_TEST_CASE("combinations at their limits", "[kernels][lazy]") {
   Numbers moduli{Modulus("secp256k1").value()};
   for (const auto& prime : kernels::special_primes) moduli.push_back(Modulus(prime.name).value());
   for (unsigned bits = 60; bits < 300; ++bits)
-    moduli.push_back(two_to(bits) - random.odd(1 + bits % 40));
+    moduli.emplace_back(two_to(bits) - random.odd(1 + bits % 40));
   unsigned tested = 0;
   for (const Integer& m : moduli) {
     const Rig rig(engine, m);
