@@ -53,7 +53,7 @@ Work reduction(std::size_t bits) {
   };
 }
 
-Factors factors(const Integer& m) { return Factors(m, m >> 1100 == 0 ? 96 : 16); }
+Factors factors(const Integer& m) { return Factors(m, (m >> 1100) == 0 ? 96 : 16); }
 
 // How many times as fast the first options are as the second.
 double ratio(const std::string& backend, const Work& work, const Integer& m, Options ours,
@@ -175,10 +175,9 @@ std::vector<Claim> claims() {
       add(fmt::format("Bosselaers: Montgomery against {}, {}", rival.name, what), paper, work, m512,
           montgomery, by(rival.reduction));
     };
-    row("reducing 512 bits", "below 1", reduction(512));
-    row("reducing 768 bits", "below 1", reduction(768));
-    row("reducing 1,024 bits", rival.once, reduction(1024));
-    row("a product", rival.in_product, products);
+    row("`reduce` of 768 bits", "below 1", reduction(768));
+    row("`reduce` of 1,024 bits", rival.once, reduction(1024));
+    row("a product and its reduction", rival.in_product, products);
     row("`pow`", rival.in_pow, power);
   }
 

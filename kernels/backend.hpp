@@ -105,7 +105,7 @@ class Backend {
   ~Backend() = default;
 };
 
-// Slowest first, so the first is the portable one.
+// The first is the portable one, and on x86-64 each later CPU back end is faster.
 std::span<const Backend* const> all_backends();
 
 }  // namespace modlane::kernels

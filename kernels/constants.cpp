@@ -12,6 +12,12 @@ mpz_class special_value(unsigned prime) {
   return value;
 }
 
+mpz_class cyclotomic_base(const mpz_class& m, unsigned coefficients) {
+  mpz_class t;
+  mpz_root(t.get_mpz_t(), m.get_mpz_t(), coefficients - 1);
+  return t;
+}
+
 ConstantMaker::ConstantMaker(const Layout& layout)
     : layout_(layout),
       radix_(mpz_class(1) << mp_bitcnt_t{layout.limbs} * layout.limb_bits),
@@ -114,8 +120,7 @@ void ConstantMaker::write_cyclotomic(const mpz_class& m, Limb* lane) const {
   const ConstantOffsets at = constant_offsets(layout_.limbs, layout_.reducer);
   const CyclotomicOffsets own(layout_.limbs);
   put(mpz_class(), lane, own.t, at.size - own.t);
-  mpz_class t;
-  mpz_root(t.get_mpz_t(), m.get_mpz_t(), form.coefficients - 1);
+  const mpz_class t = cyclotomic_base(m, form.coefficients);
 
   const auto put_coefficients = [&](mpz_class x, unsigned offset) {
     x %= m;

@@ -10,6 +10,9 @@ namespace modlane::kernels {
 // Of special_primes[prime].
 mpz_class special_value(unsigned prime);
 
+// The t of m = 1 + t + ... + t^(coefficients - 1).
+mpz_class cyclotomic_base(const mpz_class& m, unsigned coefficients);
+
 class ConstantMaker {
  public:
   explicit ConstantMaker(const Layout& layout);

@@ -4,44 +4,23 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
-#include <memory>
 #include <vector>
 
+#include "kernels/special_primes.hpp"
+
 namespace modlane::kernels {
-
-// Taschwer's addition and subtraction matrices for m = f(2^word_bits), a column at a time: word j
-// of the result is word j of the product, plus and minus the words that column j lists.
-struct Matrices {
-  struct Column {
-    std::vector<std::uint32_t> plus, minus;
-    bool operator==(const Column&) const = default;
-  };
-  unsigned word_bits = 0;
-  unsigned words = 0;  // Of a product.
-  std::vector<Column> columns;
-
-  // Long words are summed in equal pieces of at most this length, so that the sums fit a lane.
-  static constexpr unsigned max_piece_bits = 48;
-  [[nodiscard]] unsigned pieces() const { return (word_bits - 1) / max_piece_bits + 1; }
-  bool operator==(const Matrices&) const = default;
-};
-
-// No column of Matrices lists more words.
-inline constexpr unsigned max_solinas_weight = 255;
-
-// Compares what it points to.
-struct SharedMatrices : std::shared_ptr<const Matrices> {
-  bool operator==(const SharedMatrices& other) const {
-    return get() == other.get() || (*this && other && **this == *other);
-  }
-};
 
 struct Form {
   // Pseudo-Mersenne and generalized Mersenne: m = 2^power - c, with |c| <= 2^power / 3.
   unsigned power = 0;
   unsigned c_bits = 0;
   bool c_negative = false;
-  SharedMatrices matrices{};
+
+  // Generalized Mersenne. Its matrices are too large to keep for each modulus of a batch.
+  std::vector<Term> terms{};  // Of m, from the top one down.
+  unsigned words = 0;         // Matrices::words.
+  std::size_t word_steps =
+      0;  // What applying them costs, in about the time of a limb product each.
 
   // Cyclotomic: m = 1 + t + ... + t^(coefficients - 1), for an even t >= 8.
   unsigned coefficients = 0;

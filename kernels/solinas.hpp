@@ -1,4 +1,4 @@
-// Solinas's reduction modulo any m = f(2^g) of low weight, from matrices that the host derived
+// Solinas's reduction modulo any m = f(2^g) of low weight, from matrices derived at run time
 // (Taschwer, Algorithm 7). The product is cut into words of g bits, and each word of the result is
 // a signed sum of them. Sums keep their carries, so one fold replaces the paper's correction loops.
 #pragma once
@@ -15,7 +15,7 @@ struct Solinas {
   // r = t[0..2n) mod m, below 2m. Takes 2n columns and Matrices::words vectors after those.
   static void reduce(V* r, Acc<L>* t, const V* constants, const Field<L>& field) {
     const int n = field.limbs;
-    const Matrices& matrices = *field.layout->form.matrices;
+    const Matrices& matrices = matrices_of(field.layout->form.terms);
     auto* x = reinterpret_cast<V*>(t + 2 * n);
     V* z = x + 2 * n;
     carry_columns<L>(x, t, 2 * n);

@@ -10,6 +10,8 @@ namespace modlane::kernels {
 struct Term {
   std::int64_t coefficient = 0;
   unsigned exponent = 0;
+
+  bool operator==(const Term&) const = default;
 };
 
 struct SpecialPrime {

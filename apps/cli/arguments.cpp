@@ -38,7 +38,7 @@ constexpr std::array<Command, 11> commands{{
      "echo 2 | modlane pow -m '2^255-19' -e 10    # 1024"},
     {"eval", run_eval, "Compute a formula mod m", "the variables in alphabetical order",
      "echo '2 3 4' | modlane eval '(a*b + c^2) / 2' -m 101    # 11"},
-    {"primes", run_primes, "Search for primes with a fast reduction, fastest first", nullptr,
+    {"primes", run_primes, "Search for primes of a special form, fastest first", nullptr,
      "modlane primes --form pseudo-mersenne --bits 255 --count 1    # 2^255-19"},
     {"bench", run_bench, "Measure throughput beside GMP's, and check the results", nullptr,
      "modlane bench --threads 1"},

@@ -8,6 +8,10 @@
 namespace modlane::cli {
 namespace {
 
+std::string_view multiplier(const Method& method) {
+  return method.reduction == Reduction::cyclotomic ? "nogami" : name(method.multiplier);
+}
+
 std::string as_json(const Engine& engine, const std::optional<Modulus>& m) {
   nlohmann::ordered_json report{{"version", MODLANE_VERSION}, {"threads", engine.threads()}};
   for (const BackendInfo& each : backends()) {
@@ -26,7 +30,7 @@ std::string as_json(const Engine& engine, const std::optional<Modulus>& m) {
     }
     report["method"] = {{"backend", method.backend},
                         {"reduction", name(method.reduction)},
-                        {"multiplier", name(method.multiplier)},
+                        {"multiplier", multiplier(method)},
                         {"limb_bits", method.limb_bits},
                         {"limbs", method.limbs},
                         {"lanes", method.lanes}};
@@ -48,8 +52,8 @@ std::string as_text(const Engine& engine, const std::optional<Modulus>& m) {
       text += fmt::format("special form: {}, {}\n", each.name, each.expression);
     }
     text += fmt::format("method: {}, {} reduction, {} multiplier, {} x {}-bit limbs, {} lanes\n",
-                        method.backend, name(method.reduction), name(method.multiplier),
-                        method.limbs, method.limb_bits, method.lanes);
+                        method.backend, name(method.reduction), multiplier(method), method.limbs,
+                        method.limb_bits, method.lanes);
   }
   return text;
 }

@@ -19,6 +19,24 @@ std::size_t item_bytes(const Request& request, const Job& job) {
   return job.layout.columns.size() * cell_bytes + result_bytes + job.extra_bytes;
 }
 
+/// The table's failures, with the reason wherever a forced reduction does not fit an item's
+/// modulus.
+std::vector<std::string> explained(const Engine& engine, const Table& table,
+                                   const Evaluation& results) {
+  const std::string_view unfit = describe(Status::reduction_does_not_fit);
+  std::vector<std::string> failures(table.failures().begin(), table.failures().end());
+  const std::span<const Integer> moduli = table.columns().back();
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    if (!failures[i].empty() || results.failure(i) != unfit) continue;
+    try {
+      static_cast<void>(engine.method(Modulus(moduli[i])));
+    } catch (const Error& reason) {
+      failures[i] = std::string(unfit) + ": " + reason.what();
+    }
+  }
+  return failures;
+}
+
 Handler make_handler(const Request& request, const Job& job) {
   return
       [&, table = Table(job.layout)](const Engine& engine, Block& block, Printer& printer) mutable {
@@ -29,7 +47,11 @@ Handler make_handler(const Request& request, const Job& job) {
         const Clock::time_point loaded = Clock::now();
         const Evaluation results = job.compute(engine, columns, m);
         const Handled handled{Clock::now() - loaded, table.past_header()};
-        printer.add_numbers(results, table.failures(), block.lines, request.hex);
+        if (request.modulus || request.engine.reduction == Reduction::automatic) {
+          printer.add_numbers(results, table.failures(), block.lines, request.hex);
+        } else {
+          printer.add_numbers(results, explained(engine, table, results), block.lines, request.hex);
+        }
         return handled;
       };
 }

@@ -2,6 +2,7 @@
 
 #include "host/modulus/forms.hpp"
 #include "host/modulus/names.hpp"
+#include "kernels/matrices.hpp"
 
 namespace modlane::host {
 namespace {

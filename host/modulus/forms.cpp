@@ -2,15 +2,13 @@
 
 #include <bit>
 
-#include "host/modulus/matrices.hpp"
+#include "kernels/constants.hpp"
+#include "kernels/matrices.hpp"
 
 namespace modlane::host {
 namespace {
 
 using kernels::Form;
-
-// A product is below R m, and R below 2^64 m in every radix.
-constexpr unsigned product_excess_bits = 65;
 
 // 2^power is the top term of the non-adjacent form, which leaves |c| <= 2^power / 3.
 Form near_power_of_two(const Integer& m) {
@@ -57,22 +55,33 @@ std::optional<Form> solinas_form(mpz_srcptr m, unsigned most_terms) {
   const Integer value(m);
   if (mpz_hamdist(m, Integer(3 * value).get_mpz_t()) > most_terms) return {};
   Form form = near_power_of_two(value);
-  auto matrices = derive_matrices(signed_terms(value), 2 * form.power + product_excess_bits);
+  form.terms = signed_terms(value);
+  const std::optional<kernels::Matrices> matrices = kernels::derive_matrices(form.terms);
   if (!matrices) return {};
-  form.matrices = {std::make_shared<const kernels::Matrices>(std::move(*matrices))};
+  form.words = matrices->words;
+  std::size_t steps = std::size_t{2} * matrices->words;
+  for (const auto& [plus, minus] : matrices->columns) steps += 3 + plus.size() + minus.size();
+  form.word_steps = steps * matrices->pieces();
   return form;
 }
 
 std::optional<Form> cyclotomic_form(mpz_srcptr m) {
   if (mpz_even_p(m) != 0) return {};
-  Integer t;
+  const Integer value(m);
+  const std::size_t bits = mpz_sizeinbase(m, 2);
+  // m (1 - t) is 1 modulo t^count. So from 64 coefficients on, m gives the low word of t.
+  const Limb low_word = mpz_getlimbn(m, 0);
+  const Limb half_inverse = kernels::montgomery_inverse(low_word, 32);
+  const Limb low_t = 1 + half_inverse * (2 + low_word * half_inverse);
   Integer power;
   // t >= 8 has three bits for each power.
-  for (unsigned count = mpz_sizeinbase(m, 2) / 3 | 1; count >= 3; count -= 2) {
-    mpz_root(t.get_mpz_t(), m, count - 1);
+  for (unsigned count = bits / 3 | 1; count >= 3; count -= 2) {
+    const std::size_t t_bits = (bits - 1) / (count - 1) + 1;
+    if (count >= 64 && t_bits <= 64 && low_t >> (t_bits - 1) != 1) continue;
+    const Integer t = kernels::cyclotomic_base(value, count);
     if (t < 8 || mpz_odd_p(t.get_mpz_t()) != 0) continue;
     mpz_pow_ui(power.get_mpz_t(), t.get_mpz_t(), count);
-    if (power - 1 != Integer(m) * (t - 1)) continue;
+    if (power - 1 != value * (t - 1)) continue;
     return Form{.coefficients = count,
                 .t_bits = static_cast<unsigned>(mpz_sizeinbase(t.get_mpz_t(), 2)),
                 .t_zeros = static_cast<unsigned>(mpz_scan1(t.get_mpz_t(), 0))};
@@ -80,7 +89,8 @@ std::optional<Form> cyclotomic_form(mpz_srcptr m) {
   return {};
 }
 
-std::string cyclotomic_expression(const Integer& t, unsigned coefficients) {
+std::string cyclotomic_expression(const Integer& m, unsigned coefficients) {
+  const Integer t = kernels::cyclotomic_base(m, coefficients);
   const mp_bitcnt_t zeros = mpz_scan1(t.get_mpz_t(), 0);
   const std::string base = Integer(t >> zeros).get_str() + "*2^" + std::to_string(zeros);
   return "((" + base + ")^" + std::to_string(coefficients) + "-1)/(" + base + "-1)";

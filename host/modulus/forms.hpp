@@ -24,11 +24,11 @@ std::optional<kernels::Form> pseudo_mersenne_form(mpz_srcptr m);
 inline constexpr unsigned few_terms = 8;
 
 // m = f(2^g), where f has at most `most_terms` terms, all +-1, and a low weight.
-std::optional<kernels::Form> solinas_form(mpz_srcptr m, unsigned most_terms = max_modulus_bits);
+std::optional<kernels::Form> solinas_form(mpz_srcptr m, unsigned most_terms = 256);
 
 // m = 1 + t + ... + t^n for even n and t, with t >= 8 and the largest n that will do.
 std::optional<kernels::Form> cyclotomic_form(mpz_srcptr m);
 // Such as "((3*2^59)^5-1)/(3*2^59-1)".
-std::string cyclotomic_expression(const Integer& t, unsigned coefficients);
+std::string cyclotomic_expression(const Integer& m, unsigned coefficients);
 
 }  // namespace modlane::host

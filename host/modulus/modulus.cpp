@@ -44,9 +44,7 @@ std::vector<SpecialForm> Modulus::special_forms() const {
     forms.push_back({"solinas", host::expression(host::signed_terms(value_))});
   }
   if (const auto form = host::cyclotomic_form(m)) {
-    Integer t;
-    mpz_root(t.get_mpz_t(), m, form->coefficients - 1);
-    forms.push_back({"cyclotomic", host::cyclotomic_expression(t, form->coefficients)});
+    forms.push_back({"cyclotomic", host::cyclotomic_expression(value_, form->coefficients)});
   }
   return forms;
 }

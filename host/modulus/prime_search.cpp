@@ -12,7 +12,10 @@
 namespace modlane {
 namespace {
 
-using Take = std::function<bool(const std::string&)>;
+struct Listener {
+  const std::function<bool(const std::string&)>& take;
+  const std::function<void(std::size_t)>& tested;
+};
 
 constexpr std::size_t block_size = 512;  // After trial division, enough to fill the lanes.
 constexpr std::size_t most_terms = 5;
@@ -21,14 +24,14 @@ constexpr std::size_t most_terms = 5;
 class Search {
  public:
   // `spell` gives no text for a prime that is not to be had.
-  Search(const Engine& engine, unsigned bits, const Take& take,
+  Search(const Engine& engine, unsigned bits, const Listener& listener,
          std::function<std::string(const Integer&)> spell)
-      : engine_(engine), bits_(bits), take_(take), spell_(std::move(spell)) {}
+      : engine_(engine), bits_(bits), listener_(listener), spell_(std::move(spell)) {}
 
   [[nodiscard]] bool wanted() const { return wanted_; }
 
   void offer(const Integer& candidate) {
-    if (candidate >> (bits_ - 1) == 1) block_.push_back(candidate);
+    if ((candidate >> (bits_ - 1)) == 1) block_.push_back(candidate);
     if (block_.size() == block_size) flush();
   }
 
@@ -36,24 +39,25 @@ class Search {
     const std::vector<bool> primes = is_prime(engine_, block_);
     for (std::size_t i = 0; i < block_.size() && wanted_; ++i) {
       if (!primes[i] || !found_.insert(block_[i]).second) continue;
-      if (const std::string text = spell_(block_[i]); !text.empty()) wanted_ = take_(text);
+      if (const std::string text = spell_(block_[i]); !text.empty()) wanted_ = listener_.take(text);
     }
+    if (listener_.tested) listener_.tested(block_.size());
     block_.clear();
   }
 
  private:
   const Engine& engine_;
   unsigned bits_;
-  const Take& take_;
+  const Listener& listener_;
   std::function<std::string(const Integer&)> spell_;
   std::vector<Integer> block_;
   std::set<Integer> found_;
   bool wanted_ = true;
 };
 
-void find_pseudo_mersenne(const Engine& engine, unsigned bits, const Take& take) {
+void find_pseudo_mersenne(const Engine& engine, unsigned bits, const Listener& listener) {
   const Integer power = Integer(1) << bits;
-  Search search(engine, bits, take, [&](const Integer& p) {
+  Search search(engine, bits, listener, [&](const Integer& p) {
     return "2^" + std::to_string(bits) + "-" + Integer(power - p).get_str();
   });
   for (Integer c = 1; search.wanted() && 2 * c < power; c += 2) search.offer(power - c);
@@ -75,8 +79,8 @@ void offer_sums(Search& search, const Integer& sum, unsigned word, unsigned limi
   }
 }
 
-void find_solinas(const Engine& engine, unsigned bits, const Take& take) {
-  Search search(engine, bits, take, [](const Integer& p) {
+void find_solinas(const Engine& engine, unsigned bits, const Listener& listener) {
+  Search search(engine, bits, listener, [](const Integer& p) {
     return host::solinas_form(p.get_mpz_t()) ? host::expression(host::signed_terms(p)) : "";
   });
   for (unsigned i = 0; i < kernels::special_primes.size(); ++i) {
@@ -90,7 +94,7 @@ void find_solinas(const Engine& engine, unsigned bits, const Take& take) {
   search.flush();
 }
 
-void find_cyclotomic(const Engine& engine, unsigned bits, const Take& take) {
+void find_cyclotomic(const Engine& engine, unsigned bits, const Listener& listener) {
   const unsigned limb_bits = engine.method(Modulus(Integer(1) << (bits - 1))).limb_bits;
   // The fewest coefficients that fit a limb each, and then ever fewer and longer ones.
   unsigned count = 3;
@@ -99,15 +103,11 @@ void find_cyclotomic(const Engine& engine, unsigned bits, const Take& take) {
 
   for (bool wanted = true; wanted && count >= 3; count -= 2) {
     if (!is_prime(count)) continue;
-    const auto root = [&](const Integer& x) {
-      Integer t;
-      mpz_root(t.get_mpz_t(), x.get_mpz_t(), count - 1);
-      return t;
-    };
-    Search search(engine, bits, take,
-                  [&](const Integer& p) { return host::cyclotomic_expression(root(p), count); });
-    const Integer least = std::max(root(Integer(1) << (bits - 1)), Integer(8));
-    const Integer most = root(Integer(1) << bits);
+    Search search(engine, bits, listener,
+                  [&](const Integer& p) { return host::cyclotomic_expression(p, count); });
+    const Integer least =
+        std::max(kernels::cyclotomic_base(Integer(1) << (bits - 1), count), Integer(8));
+    const Integer most = kernels::cyclotomic_base(Integer(1) << bits, count);
     for (unsigned zeros = bits / (count - 1); zeros != 0; --zeros) {
       const Integer step = Integer(2) << zeros;
       Integer power;
@@ -123,15 +123,17 @@ void find_cyclotomic(const Engine& engine, unsigned bits, const Take& take) {
 
 }  // namespace
 
-void find_primes(const Engine& engine, Reduction form, unsigned bits, const Take& take) {
+void find_primes(const Engine& engine, Reduction form, unsigned bits,
+                 const std::function<bool(const std::string& prime)>& take,
+                 const std::function<void(std::size_t candidates)>& tested) {
   if (bits < 1 || bits > max_modulus_bits) {
     throw Error("a prime can have from 1 to " + std::to_string(max_modulus_bits) + " bits");
   }
   // The primality test must not be held to a forced reduction.
   const Engine tester({.backend = engine.options().backend, .threads = engine.options().threads});
-  if (form == Reduction::pseudo_mersenne) return find_pseudo_mersenne(tester, bits, take);
-  if (form == Reduction::solinas) return find_solinas(tester, bits, take);
-  if (form == Reduction::cyclotomic) return find_cyclotomic(tester, bits, take);
+  if (form == Reduction::pseudo_mersenne) return find_pseudo_mersenne(tester, bits, {take, tested});
+  if (form == Reduction::solinas) return find_solinas(tester, bits, {take, tested});
+  if (form == Reduction::cyclotomic) return find_cyclotomic(tester, bits, {take, tested});
   throw Error(std::string(name(form)) + " is not a form of prime");
 }
 

@@ -45,7 +45,7 @@ constexpr bool folds_two_digits(unsigned limbs, unsigned limb_bits) {
 // Divsteps need 5 (59n / 30 + 2) vectors, or 5n + 5 columns, where limbs are widest and 8.7n + 10
 // where columns are vectors.
 inline std::size_t scratch_columns(const Layout& layout) {
-  return 9 * layout.limbs + 16 + (layout.form.matrices ? layout.form.matrices->words : 0);
+  return 9 * layout.limbs + 16 + layout.form.words;
 }
 
 // Where a tile's memory lies in its workspace, in vectors.

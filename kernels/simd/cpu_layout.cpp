@@ -66,13 +66,6 @@ unsigned max_spread_product(const SizeRange& range, const Layout& layout) {
   return (products - folded - 2) / n;
 }
 
-// Those of solinas.hpp, in about the time of a limb product each.
-std::size_t word_steps(const Matrices& matrices) {
-  std::size_t steps = std::size_t{2} * matrices.words;
-  for (const auto& [plus, minus] : matrices.columns) steps += 3 + plus.size() + minus.size();
-  return steps * matrices.pieces();
-}
-
 }  // namespace
 
 std::optional<Layout> cpu_layout(const CpuTraits& traits, const Request& request) {
@@ -125,7 +118,7 @@ Merit cpu_merit(const CpuTraits& traits, const Request& request) {
       if (layout->fold_digits != 0) return request.form.c_bits > 1 ? Merit::fastest : Merit::faster;
       return faster_if(n >= (request.even ? 9 : 20));
     case Reducer::matrices:
-      return faster_if(n * n >= (request.even ? 8 : 28) * n + word_steps(*request.form.matrices));
+      return faster_if(n * n >= (request.even ? 8 : 28) * n + request.form.word_steps);
     default:
       return Merit::slower;
   }

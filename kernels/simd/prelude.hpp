@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "kernels/backend.hpp"
+#include "kernels/matrices.hpp"
 #include "kernels/simd/cpu_backend.hpp"
 #include "kernels/special_primes.hpp"
 

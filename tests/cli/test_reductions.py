@@ -2,7 +2,7 @@
 
 import json
 
-from command import CommandTest, run, table
+from command import CommandTest, Failure, run, table
 
 GRANGER = "((3*2^59)^5-1)/(3*2^59-1)"
 
@@ -40,6 +40,7 @@ class Reductions(CommandTest):
         self.check_refused("mul -m p256 --reduction pseudo-mersenne", "2^n - c")
         self.check_refused("mul -m p256 --reduction cyclotomic", "1 + t")
         self.check_refused("mul -m 3^200 --reduction solinas", "powers of two")
+        self.check("mul --reduction montgomery", "3 5 100\n3 5 7\n", [Failure("odd modulus"), 1])
 
     def test_info_names_the_form_and_the_method(self):
         text = output("info -m 2^256-189")

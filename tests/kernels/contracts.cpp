@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/constants.hpp"
 #include "tests/support/oracle.hpp"
 
 namespace modlane::test {
@@ -82,8 +83,7 @@ void check_cyclotomic(const Rig& rig, Random& random, const Integer& m) {
   const kernels::Cyclotomy shape = kernels::cyclotomy(form, rig.layout().limb_bits);
   const Integer field = two_to(std::size_t{shape.width} * rig.layout().limb_bits);
   const Integer limit = two_to(form.t_bits + 1);
-  Integer t;
-  mpz_root(t.get_mpz_t(), m.get_mpz_t(), form.coefficients - 1);
+  const Integer t = kernels::cyclotomic_base(m, form.coefficients);
 
   Lanes values(7);
   for (unsigned i = 0; i < form.coefficients; ++i) {

@@ -58,6 +58,9 @@ TEST_CASE("special forms are found from the value", "[modulus]") {
   CHECK(forms("p224") == "solinas 2^224-2^96+1;");
   CHECK(forms("2^1024+1") == "pseudo-mersenne 2^1024+1;solinas 2^1024+1;");
   CHECK(forms("(12345678^7-1)/12345677") == "cyclotomic ((6172839*2^1)^7-1)/(6172839*2^1-1);");
+  CHECK(forms("((2^40+2)^101-1)/(2^40+1)") ==
+        "cyclotomic ((549755813889*2^1)^101-1)/(549755813889*2^1-1);");
+  CHECK(forms("(1022^65-1)/1021") == "cyclotomic ((511*2^1)^65-1)/(511*2^1-1);");
   CHECK(forms("3^200").empty());
 }
 

@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "host/modulus/forms.hpp"
-#include "host/modulus/matrices.hpp"
 #include "host/modulus/stability.hpp"
+#include "kernels/matrices.hpp"
 #include "modlane/prime_search.hpp"
 #include "tests/support/backend_test.hpp"
 
@@ -42,8 +42,7 @@ TEST_CASE("Taschwer's Table 2: the weights of generalized Mersenne primes", "[mo
     CAPTURE(row.prime);
     const Modulus p(row.prime);
     const kernels::Matrices matrices =
-        host::derive_matrices(host::signed_terms(p.value()), 2 * p.bits())
-            .value_or(kernels::Matrices{});
+        kernels::derive_matrices(host::signed_terms(p.value()), 0).value_or(kernels::Matrices{});
     std::size_t additions = 0;
     std::size_t subtractions = 0;
     for (const auto& [plus, minus] : matrices.columns) {

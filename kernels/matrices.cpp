@@ -1,19 +1,18 @@
-#include "host/modulus/matrices.hpp"
+#include "kernels/matrices.hpp"
 
 #include <cstdlib>
 #include <map>
 #include <numeric>
 
-namespace modlane::host {
+namespace modlane::kernels {
 
-std::optional<kernels::Matrices> derive_matrices(const std::vector<kernels::Term>& terms,
-                                                 unsigned product_bits) {
-  kernels::Matrices matrices;
+std::optional<Matrices> derive_matrices(const std::vector<Term>& terms, unsigned excess_bits) {
+  Matrices matrices;
   unsigned& g = matrices.word_bits;
-  for (const kernels::Term& term : terms) g = std::gcd(g, term.exponent);
+  for (const Term& term : terms) g = std::gcd(g, term.exponent);
   g = std::max(g, 1U);
   const unsigned degree = terms.front().exponent / g;
-  matrices.words = (product_bits + g - 1) / g;
+  matrices.words = (2 * terms.front().exponent + excess_bits + g - 1) / g;
   matrices.columns.resize(degree);
 
   // Row i is T^i modulo f. Each coefficient is kept under i less its power, so that multiplying
@@ -28,11 +27,21 @@ std::optional<kernels::Matrices> derive_matrices(const std::vector<kernels::Term
     for (const auto& [key, coefficient] : row) {
       auto& [plus, minus] = matrices.columns[i - key];
       const std::size_t times = std::abs(coefficient);
-      if (plus.size() + minus.size() + times > kernels::max_solinas_weight) return {};
+      if (plus.size() + minus.size() + times > max_solinas_weight) return {};
       std::fill_n(std::back_inserter(coefficient > 0 ? plus : minus), times, i);
     }
   }
   return matrices;
 }
 
-}  // namespace modlane::host
+const Matrices& matrices_of(const std::vector<Term>& terms) {
+  thread_local std::vector<Term> known;
+  thread_local Matrices matrices;
+  if (terms != known) {
+    matrices = derive_matrices(terms).value_or(Matrices{});
+    known = terms;
+  }
+  return matrices;
+}
+
+}  // namespace modlane::kernels
