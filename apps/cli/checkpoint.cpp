@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <openssl/sha.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -43,6 +45,18 @@ int write_durably(int descriptor, std::string_view text) {
   return ::close(descriptor) != 0 && cause == 0 ? errno : cause;
 }
 
+bool is_open_as(const fs::path& path, int descriptor) {
+  struct stat named{};
+  struct stat open{};
+  return ::stat(path.c_str(), &named) == 0 && ::fstat(descriptor, &open) == 0 &&
+         named.st_dev == open.st_dev && named.st_ino == open.st_ino;
+}
+
+/// False if another holds the lock. A file system without locks keeps no one out.
+bool lock(int descriptor) {
+  return ::flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+}
+
 }  // namespace
 
 std::string digest(std::string_view text) {
@@ -63,6 +77,7 @@ Checkpoint::Checkpoint(const std::string& path, std::string_view job)
   std::error_code error;
   path_ = fs::weakly_canonical(fs::absolute(path), error);
   if (error) fail(error.value(), "read", name_);
+  claim();
   if (const std::optional<std::string> rest = read(true)) {
     found_ = rest->substr(rest->find('\n') + 1);
     if (!rest->starts_with(sum_line(*found_))) {
@@ -70,6 +85,26 @@ Checkpoint::Checkpoint(const std::string& path, std::string_view job)
     }
   }
   if (::access((path_.parent_path() / ".").c_str(), W_OK) != 0) fail(errno, "write", name_);
+}
+
+Checkpoint::Claim::~Claim() {
+  std::error_code ignored;
+  if (is_open_as(stand_in, descriptor) && fs::is_empty(stand_in, ignored)) {
+    ::unlink(stand_in.c_str());
+  }
+  if (descriptor >= 0) ::close(descriptor);
+}
+
+void Checkpoint::claim() {
+  static_cast<void>(read(false));
+  const bool absent = !fs::exists(path_);
+  claim_.descriptor = ::open(path_.c_str(), O_RDONLY | O_CREAT | O_CLOEXEC, 0600);
+  if (claim_.descriptor < 0) fail(errno, "write", name_);
+  if (!lock(claim_.descriptor) || !is_open_as(path_, claim_.descriptor)) {
+    throw Error(fmt::format("the checkpoint {} is in use by another run", name_));
+  }
+  if (absent) claim_.stand_in = path_;
+  if (is_open_as(path_, STDOUT_FILENO)) throw Error("the checkpoint cannot also be the output");
 }
 
 std::optional<std::string> Checkpoint::read(bool whole) const {
@@ -93,16 +128,21 @@ std::optional<std::string> Checkpoint::read(bool whole) const {
   return whole ? std::string(std::istreambuf_iterator<char>(file), {}) : "";
 }
 
-void Checkpoint::replace(std::string_view text) const {
+void Checkpoint::replace(std::string_view text) {
   std::string temporary = path_.string() + ".XXXXXX";
   const int descriptor = ::mkostemp(temporary.data(), O_CLOEXEC);
   if (descriptor < 0) fail(errno, "write", name_);
+  // The new file is locked before it takes the name.
+  Claim next;
+  next.descriptor = ::fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+  lock(next.descriptor);
   int cause = write_durably(descriptor, text);
   if (cause == 0 && ::rename(temporary.c_str(), path_.c_str()) != 0) cause = errno;
   if (cause != 0) {
     ::unlink(temporary.c_str());
     fail(cause, "write", name_);
   }
+  std::swap(claim_.descriptor, next.descriptor);
   // Some file systems cannot sync a folder. A power cut then leaves the checkpoint before this one.
   const int folder = ::open(path_.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (folder >= 0) write_durably(folder, {});

@@ -21,7 +21,7 @@ class Checkpoint {
  public:
   /// `job` spells out all that the state depends on: the command, the version of its state, and
   /// the options that matter. Throws if the file holds anything but a whole checkpoint of this job,
-  /// or if its folder cannot be written. An empty file counts as none.
+  /// if another run is using it, or if its folder cannot be written. An empty file counts as none.
   Checkpoint(const std::string& path, std::string_view job);
 
   /// The state that the file held at the start, if there was one.
@@ -42,14 +42,27 @@ class Checkpoint {
  private:
   using Clock = std::chrono::steady_clock;
 
+  /// Keeps other runs out, by a lock on the file that now has the name.
+  struct Claim {
+    Claim() = default;
+    Claim(const Claim&) = delete;
+    Claim& operator=(const Claim&) = delete;
+    ~Claim();
+
+    int descriptor = -1;
+    std::filesystem::path stand_in;  ///< A file made only to be locked, which goes if it is empty.
+  };
+
+  void claim();
   /// All that follows the job line, or its start. Throws unless the file is this job's.
   [[nodiscard]] std::optional<std::string> read(bool whole) const;
-  void replace(std::string_view text) const;
+  void replace(std::string_view text);
 
   std::filesystem::path path_;
   std::string name_;
   std::string job_line_;
   std::optional<std::string> found_;
+  Claim claim_;
   Clock::time_point next_;
   bool failing_ = false;
 };

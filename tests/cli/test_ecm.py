@@ -144,6 +144,26 @@ class Output(EcmTest):
         status, out, _ = ecm("-q 11000", 100160063)
         self.assertEqual((status, sorted(out.split())), (14, ["10007", "10009"]))
 
+    def test_tiny_factors_and_squares_are_parted(self):
+        out = ecm("-q 11000", f"9;15;35;49;{10007**2}")[1]
+        self.assertEqual(
+            [sorted(line.split()) for line in out.splitlines()],
+            [["3", "3"], ["3", "5"], ["5", "7"], ["7", "7"], ["10007", "10007"]],
+        )
+
+    def test_a_wrapper_that_stops_reading_can_end_the_run(self):
+        ours, theirs = os.pipe()
+        with open(ours, "rb"), open(theirs, "wb") as output:
+            Path("n").write_text(HARD)
+            command = [MODLANE, "ecm", "--threads", "1", "-inp", "n", "-c", "0", "50"]
+            child = subprocess.Popen(command, stdout=output)
+            self.addCleanup(child.kill)
+            while select.select([], [output], [], 0)[1] and child.poll() is None:
+                time.sleep(0.02)
+            time.sleep(0.2)
+            child.terminate()
+            self.assertEqual(child.wait(20), -signal.SIGTERM)
+
     def test_a_bad_line_fails_alone(self):
         data = f"\ufeff# list\r\n2^x\r\n0; 10007 * {M89} // one\r\n\r\n2^8192\r\n{HARD}"
         status, out, err = ecm("-q -sigma 1:2 3000 0", data)
@@ -214,6 +234,24 @@ class Saving(EcmTest):
         self.assertEqual(Path("s").read_text(), text + "METHOD=E\n" + text)
         self.assertEqual(ecm("-savea /dev/full 100", HARD)[0], 1)
 
+    def test_a_closed_pipe_is_no_save_file(self):
+        ours, theirs = os.pipe()
+        with open(ours, "rb", 0) as reader, open(theirs, "wb"):
+            child = self.start(f"-q -savea /dev/fd/{theirs} 100", pass_fds=[theirs])
+            child.stdin.write(f"{HARD}\n".encode())
+            self.wait_for(reader, "METHOD")
+        child.stdin.write(f"{HARD}\n".encode())
+        child.stdin.close()
+        self.assertEqual(child.wait(60), 1)
+        self.assertIn(b"Broken pipe", child.stderr.read())
+
+    def test_a_failed_output_loses_no_factor_and_no_residue(self):
+        with open("/dev/full", "wb") as full:
+            done = run("ecm -q -sigma 9 -c 3 -save s 130", f"101*{HARD}", stdout=full)
+        self.assertEqual(done.returncode, 1)
+        self.assertIn(b"line 1: found 101\n", done.stderr)
+        self.assertEqual([line["SIGMA"] for line in fields("s")], ["9", "10", "11"])
+
     def test_resuming(self):
         bare = LINE.rsplit(" ", 1)[0]
         x = int(re.search("X=(.*);", bare)[1], 16)
@@ -265,6 +303,14 @@ class Checkpoints(EcmTest):
         self.assertEqual(ecm(self.JOB, HARD)[0], 0)
         self.assertEqual(fields("s"), fields("whole"))
         self.assertFalse(Path("c").exists())
+
+    def test_a_file_has_one_run_and_one_use(self):
+        child = self.start("--checkpoint c 130")
+        self.wait_for(child.stdout, "GMP-ECM")
+        self.assertIn("in use", ecm("--checkpoint c 130", HARD)[2])
+        self.assertTrue(Path("c").exists())
+        self.assertIn("also be", ecm(f"-save s --checkpoint {Path('s').resolve()} 130", HARD)[2])
+        self.assertEqual(os.listdir(), ["c"])
 
     def test_version_1_is_read(self):
         """It was interrupted in stage 2, after it had taken out the 2."""

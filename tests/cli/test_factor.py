@@ -173,6 +173,18 @@ class LongRuns(CommandTest):
         self.check_refused(["factor", "--checkpoint", self.folder, "6"], "not a regular file")
         self.check_refused(["factor", "--checkpoint", self.path / "x", "6"], "checkpoint")
 
+    def test_a_file_has_one_run_and_one_use(self):
+        process = self.start("--checkpoint", self.path)
+        process.stdin.write(b"4\n")
+        process.stdin.flush()
+        self.assertEqual(process.stdout.readline(), b"4: 2 2\n")
+        self.check_refused([*self.args, "6"], "in use")
+        process.stdin.close()
+        self.assertEqual(process.wait(), 0)
+        self.assertEqual(list(self.folder.iterdir()), [])
+        with open(self.path, "wb") as output:
+            self.check_refused([*self.args, "6"], "also be the output", stdout=output)
+
     def test_work_survives_signals(self):
         found = f" 1 1000003 1 0 1 {HOPELESS} 1 "
         args = ["--checkpoint", self.path, "2^67-1", 1000003 * HOPELESS]

@@ -5,6 +5,7 @@
 
 #include "ecm/transcript.hpp"
 #include "interrupt.hpp"
+#include "modlane/factor.hpp"
 
 namespace modlane::cli {
 namespace {
@@ -124,6 +125,10 @@ void Batcher::back_up(const EcmState& state, ecm::Find& find, Integer& sigma) {
       return;
     }
   }
+  if (interrupted()) return;
+  // Curves hardly ever part tiny primes, or in stage 1 the square of a prime.
+  const Factorization rest = factor(engine_, find.factor, {.digits = 1});
+  find.factor = (rest.primes.empty() ? rest.composites : rest.primes).front().base;
 }
 
 }  // namespace modlane::cli

@@ -26,7 +26,8 @@ class Batcher {
   [[nodiscard]] std::vector<Integer> known_sigmas(ecm::Family family,
                                                   const ecm::Curves& curves) const;
   /// For a lane whose factors all fell at once. If its curve or one of a few others parts them,
-  /// this replaces the find and its known sigma.
+  /// this replaces the find and its known sigma. If not, trial division or a root may replace the
+  /// factor.
   void back_up(const EcmState& state, ecm::Find& find, Integer& sigma);
 
  private:

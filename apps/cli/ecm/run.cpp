@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
+#include <system_error>
 
 #include "checkpoint.hpp"
 #include "ecm/batcher.hpp"
@@ -35,12 +36,12 @@ class Search {
  public:
   explicit Search(const EcmSettings& settings)
       : settings_(settings), engine_(settings.engine), reader_(settings) {
+    if (settings.checkpoint) checkpoint_.emplace(*settings.checkpoint, describe(settings));
     if (settings.save &&
         (same_file(*settings.save, settings.input == "-" ? "/dev/stdin" : settings.input) ||
          same_file(*settings.save, settings.checkpoint.value_or("")))) {
       throw Error("the save file cannot also be the input or the checkpoint");
     }
-    if (settings.checkpoint) checkpoint_.emplace(*settings.checkpoint, describe(settings));
     const bool again = checkpoint_ && checkpoint_->found();
     if (again) restore(decode_ecm(*checkpoint_->found()));
     if (settings.save) save_file_.emplace(*settings.save, settings.append || again);
@@ -49,6 +50,16 @@ class Search {
   }
 
   unsigned run() {
+    try {
+      return search();
+    } catch (const std::system_error&) {
+      if (!checkpoint_) save_unreported();
+      throw;
+    }
+  }
+
+ private:
+  unsigned search() {
     for (report(); !interrupted();) {
       if (run_) {
         step();
@@ -67,7 +78,6 @@ class Search {
     stop();
   }
 
- private:
   const Aim& aim() { return batcher_.aim(state_.family, state_.b1_done); }
 
   [[nodiscard]] bool finished(const Job& job) const {
@@ -200,6 +210,17 @@ class Search {
                              harvest_.x[lane] % n);
   }
 
+  // For a run that ends early: the curves that have finished stage 1.
+  void save_unreported() {
+    if (!save_file_) return;
+    for (std::size_t i = 0; run_ && run_->stage() != 1 && i < state_.lanes.size(); ++i) {
+      Lane& lane = state_.lanes[i];
+      if (std::exchange(lane.reported, true)) continue;
+      save(state_.jobs.at(lane.job - state_.jobs.front().id), i);
+    }
+    save_file_->write(std::exchange(save_lines_, {}));
+  }
+
   [[nodiscard]] std::string saved() const {
     return encode({reader_.count(), reader_.fingerprint(), state_,
                    run_ ? run_->snapshot() : ecm::Snapshot()});
@@ -225,12 +246,8 @@ class Search {
     if (checkpoint_) {
       if (save_file_) save_file_->sync();
       checkpoint_->save(saved());
-    } else if (save_file_ && run_ && run_->stage() != 1) {
-      for (std::size_t i = 0; i < state_.lanes.size(); ++i) {
-        const Lane& lane = state_.lanes[i];
-        if (!lane.reported) save(state_.jobs.at(lane.job - state_.jobs.front().id), i);
-      }
-      save_file_->write(save_lines_);
+    } else {
+      save_unreported();
     }
     if (shown_) transcript_.close(state_.jobs.front());
     transcript_.note("");

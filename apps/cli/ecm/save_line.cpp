@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <fstream>
 #include <map>
 #include <system_error>
 
@@ -141,15 +142,16 @@ std::string save_line(Family family, const Integer& sigma, std::uint64_t b1, con
 SaveFile::SaveFile(const std::string& path, bool append)
     : name_(printable(path, 200)),
       descriptor_(::open(path.c_str(),
-                         O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC | (append ? 0 : O_EXCL), 0666)) {
+                         O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | (append ? 0 : O_EXCL), 0666)) {
   if (descriptor_ < 0 && errno == EEXIST) {
     throw Error(fmt::format("the save file '{}' already exists; -savea appends to it", name_));
   }
   if (descriptor_ < 0) fail();
-  // A line that was cut short must not spoil the next.
-  char last = '\n';
-  const off_t size = ::lseek(descriptor_, 0, SEEK_END);
-  if (size > 0 && ::pread(descriptor_, &last, 1, size - 1) == 1 && last != '\n') write("\n");
+  // A line that was cut short must not spoil the next. A pipe is never opened for reading, which
+  // would hide that its reader has gone.
+  if (::lseek(descriptor_, 0, SEEK_END) <= 0) return;
+  std::ifstream file(path, std::ios::binary);
+  if (char last = 0; file.seekg(-1, std::ios::end).get(last) && last != '\n') write("\n");
 }
 
 SaveFile::~SaveFile() { ::close(descriptor_); }

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <ctime>
+#include <system_error>
 #include <utility>
 
 #include "modlane/prime.hpp"
@@ -133,7 +134,12 @@ unsigned Transcript::factor(Job& job, unsigned stage, const Integer& factor) {
   job.settled = settings_.one || (status & prime_cofactor) != 0;
   job.findings += lines;
   text_ += lines;
-  flush();
+  try {
+    flush();
+  } catch (const std::system_error&) {
+    write_err(fmt::format("modlane: line {}: found {}\n", job.line, value));
+    throw;
+  }
   return status;
 }
 
