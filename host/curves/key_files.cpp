@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <cctype>
 #include <cerrno>
 #include <system_error>
 
@@ -38,13 +40,24 @@ bool write_all(int descriptor, std::string_view text) {
   return true;
 }
 
+// PEM; hex, also with colons or line ends; or base64, which has capitals and no dot.
+bool looks_like_key(std::string_view name) {
+  const auto is_hex = [](unsigned char c) {
+    return std::isxdigit(c) != 0 || std::isspace(c) != 0 || c == ':';
+  };
+  const auto is_base64 = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::isspace(c) != 0 || c == '+' || c == '/' || c == '=';
+  };
+  const auto capitals = std::ranges::count_if(name, [](char c) { return c >= 'A' && c <= 'Z'; });
+  return name.find("PRIVATE KEY") != std::string_view::npos ||
+         (name.size() >= 32 && std::ranges::all_of(without_hex_prefix(name), is_hex)) ||
+         (name.size() >= 43 && capitals >= 6 && std::ranges::all_of(name, is_base64));
+}
+
 }  // namespace
 
 std::string shown(const std::filesystem::path& path) {
-  const std::string_view digits = without_hex_prefix(path.native());
-  const bool hex = digits.size() >= 32 &&
-                   digits.find_first_not_of("0123456789abcdefABCDEF") == std::string_view::npos;
-  if (hex || digits.find("PRIVATE KEY") != std::string_view::npos) {
+  if (looks_like_key(path.native())) {
     return "the key file (its name looks like a key; give the file that holds it)";
   }
   return "'" + printable(path.native(), 200) + "'";

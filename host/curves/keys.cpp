@@ -81,7 +81,14 @@ Key decode(std::string_view text) {
   return {key, EVP_PKEY_free};
 }
 
-PrivateKey from_openssl(const EVP_PKEY* key) {
+// OpenSSL would take the first, which need not be the one that is meant.
+bool has_several_keys(std::string_view text) {
+  constexpr std::string_view label = "PRIVATE KEY-----";  // It opens a key, and closes it.
+  const std::size_t first = text.find(label);
+  return first != std::string_view::npos && text.find(label, first + 1) < text.rfind(label);
+}
+
+PrivateKey from_openssl(EVP_PKEY* key) {
   if (EVP_PKEY_is_a(key, "X25519") == 1 || EVP_PKEY_is_a(key, "X448") == 1) {
     const Curve curve(EVP_PKEY_get0_type_name(key));
     const SecretBytes scalar(curve.scalar_bytes());
@@ -105,7 +112,13 @@ PrivateKey from_openssl(const EVP_PKEY* key) {
   const auto owner = own(number, BN_clear_free);
   const SecretBytes scalar(std::max<std::size_t>(curve.scalar_bytes(), BN_num_bytes(number)));
   BN_bn2binpad(number, scalar.span().data(), static_cast<int>(scalar.span().size()));
-  return {curve, scalar.span()};
+  PrivateKey found(curve, scalar.span());
+  const auto context = own(EVP_PKEY_CTX_new(key, nullptr), EVP_PKEY_CTX_free);
+  if (EVP_PKEY_pairwise_check(context.get()) != 1) {
+    ERR_clear_error();
+    throw Error("the key is damaged: its private and public parts do not match");
+  }
+  return found;
 }
 
 Key to_openssl(const PrivateKey& key) {
@@ -141,8 +154,11 @@ PrivateKey from_hex(std::string_view text, const std::optional<Curve>& curve) {
   if (text.find("PUBLIC KEY-----") != std::string_view::npos) {
     throw Error("this is a public key; the private one is needed");
   }
+  if (text.find("OPENSSH PRIVATE KEY") != std::string_view::npos) {
+    throw Error("the key is in OpenSSH's format; run 'ssh-keygen -p -m PKCS8' on a copy of it");
+  }
   if (text.find("PRIVATE KEY-----") != std::string_view::npos) {
-    throw Error("the PEM is damaged: is it cut short, or were its line ends changed?");
+    throw Error("the PEM is damaged: is it cut short or indented, or were its line ends changed?");
   }
   const std::string_view digits = without_hex_prefix(only_line(text));
   const SecretBytes scalar((digits.size() + 1) / 2);
@@ -192,6 +208,7 @@ PrivateKey PrivateKey::parse(Bytes contents, const std::optional<Curve>& curve) 
   if (contents.size() > max_key_file_bytes) throw Error("a key is at most 64 KiB long");
   std::string_view text(reinterpret_cast<const char*>(contents.data()), contents.size());
   if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  if (curves::has_several_keys(text)) throw Error("there is more than one private key");
   const curves::Key decoded = curves::decode(text);
   if (!decoded) return curves::from_hex(text, curve);
   PrivateKey key = curves::from_openssl(decoded.get());

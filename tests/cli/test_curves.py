@@ -1,5 +1,7 @@
 """ecdh, sign, verify, keygen and pubkey, beside the openssl command where there is one."""
 
+import base64
+import contextlib
 import hashlib
 import os
 import resource
@@ -9,7 +11,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from command import CommandTest, Failure, run
+from command import MODLANE, CommandTest, Failure, run
 
 GX = "6b17d1f2e12c4247f8bce6e563a440f277037d812deb33a0f4a13945d898c296"
 GY = "4fe342e2fe1a7f9b8ee7eb4a7c0f9e162bce33576b315ececbb6406837bf51f5"
@@ -24,6 +26,15 @@ def openssl(args, data=b""):
     return subprocess.run(
         ["openssl", *args.split()], input=data, capture_output=True, check=True
     ).stdout
+
+
+def heap_of(pid):
+    with contextlib.suppress(OSError), open(f"/proc/{pid}/mem", "rb") as memory:
+        for line in Path(f"/proc/{pid}/maps").read_text().splitlines():
+            if line.endswith("[heap]"):
+                start, end = (int(each, 16) for each in line.split()[0].split("-"))
+                return os.pread(memory.fileno(), end - start, start)
+    return b""
 
 
 class CurveTest(CommandTest):
@@ -140,7 +151,44 @@ class Keys(CurveTest):
             Path("key").write_bytes(data)
             self.check_refused("sign --curve p256 --key key", cause)
         self.check_refused("sign --key absent", "cannot read 'absent'")
-        self.assertNotIn(SECRET[:8].encode(), run(f"sign --key {SECRET}").stderr)
+
+    def test_a_key_among_the_arguments_is_not_repeated(self):
+        encoded = base64.b64encode(bytes.fromhex(SECRET)).decode()
+        for args, key in (
+            ("sign --key", SECRET),
+            ("sign --key", SECRET + "\r"),
+            ("sign --key", bytes.fromhex(SECRET).hex(":")),
+            ("sign --key", encoded),
+            ("sign --key -----BEGIN PRIVATE KEY-----", encoded),
+            ("ecdh --curve p256", SECRET),
+            (f"ecdh --curve p256 {G}", SECRET),
+            ("pubkey --key key", SECRET),
+        ):
+            done = run([*args.split(), key])
+            self.assertEqual(done.returncode, 2)
+            self.assertNotIn(key[:8].encode(), done.stderr)
+        self.check_refused(f"ecdh --curve p256 --scalar={SECRET}", "no option --scalar;")
+        self.check("ecdh --curve p256 -- -", f"1 {G}", [GX])
+
+    def test_the_key_does_not_swallow_the_items(self):
+        self.output("keygen --curve p256 --out key")
+        both = Path("key").read_text() + DIGEST
+        self.check_refused("sign --key /dev/stdin", "same file or pipe", both)
+
+    def test_the_heap_holds_a_key_only_once(self):
+        point = self.output("keygen --curve x25519 --out key")
+        scalar = base64.b64decode(Path("key").read_text().split("-----")[2])[-32:]
+        # Freed blocks are then kept apart by size, so that fewer are soon overwritten.
+        env = os.environ | {"GLIBC_TUNABLES": "glibc.malloc.tcache_count=65535"}
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        with subprocess.Popen([MODLANE, "ecdh", "--key", "key"], env=env, **pipes) as child:
+            child.stdin.write(f"{point}\n".encode())
+            child.stdin.flush()
+            self.assertEqual(len(child.stdout.readline()), 65)
+            copies = heap_of(child.pid).count(scalar[16:])  # Freeing overwrites a block's start.
+        if copies == 0:
+            self.skipTest("the heap cannot be read, or another allocator is in use")
+        self.assertEqual(copies, 1)
 
 
 @unittest.skipUnless(shutil.which("openssl"), "the openssl command is not installed")
@@ -157,11 +205,12 @@ class BesideOpenssl(CurveTest):
     def test_we_read_its_keys(self):
         pem = openssl("ecparam -name secp384r1 -genkey")
         point = openssl("pkey -pubout -outform DER", pem)[-97:].hex()
+        der = openssl("ec -outform DER", pem)
         for data in (
             pem,
             b"\xef\xbb\xbf" + openssl("pkey", pem).replace(b"\n", b"\r\n"),
             openssl("pkey -text", pem),
-            openssl("ec -outform DER", pem),
+            der,
             openssl("ec -no_public", pem),
             openssl("ec -param_enc explicit", pem),
             openssl("pkcs8 -topk8 -nocrypt -outform DER", pem),
@@ -179,6 +228,9 @@ class BesideOpenssl(CurveTest):
             (openssl("genpkey -algorithm x25519"), "no ECDSA"),
             (openssl("ecparam -name secp160r1 -genkey"), "secp160r1"),
             (pem[:-60], "damaged"),
+            (der[:20] + bytes([der[20] ^ 1]) + der[21:], "do not match"),
+            (pem + openssl("ecparam -name secp384r1 -genkey"), "more than one"),
+            (b"-----BEGIN OPENSSH PRIVATE KEY-----\n", "ssh-keygen"),
         ):
             Path("key").write_bytes(data)
             self.check_refused("sign --key key", cause)

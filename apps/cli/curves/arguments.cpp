@@ -2,6 +2,7 @@
 #include <memory>
 
 #include "curves/requests.hpp"
+#include "curves/wiping.hpp"
 #include "modlane/text.hpp"
 #include "options.hpp"
 
@@ -13,6 +14,18 @@ PointForm read_form(const std::string& text) {
   if (text == "compressed") return PointForm::compressed;
   if (text == "uncompressed") return PointForm::uncompressed;
   throw Error("'" + printable(text) + "' is not a form; choose from x, compressed, uncompressed");
+}
+
+/// CLI11 would repeat them all, and one may be a key that belongs in a file.
+void refuse_extras(const CLI::App& app) {
+  if (app.remaining_size() == 0) return;
+  for (const std::string& word : app.remaining()) {
+    const std::string flag = word.substr(0, word.find('='));
+    if (flag.starts_with('-') && !flag.ends_with('-') && flag.size() < 16) {
+      throw Error("there is no option " + printable(flag) + "; see --help");
+    }
+  }
+  throw Error("too many arguments: keys and items are read from files; see --help");
 }
 
 /// Adds a command that takes --curve, and then its other options one by one.
@@ -27,7 +40,11 @@ class CurveCommand {
               [request = request_](const std::string& text) { request->curve.emplace(text); });
     add_engine_options(*app_, request_->engine);
     app_->footer(footer);
-    app_->callback([run, request = request_, &action] { action = [=] { return run(*request); }; });
+    app_->allow_extras();
+    app_->callback([run, app = app_, request = request_, &action] {
+      refuse_extras(*app);
+      action = [=] { return run(*request); };
+    });
   }
 
   CurveCommand& key(const char* flag = "--key",
@@ -67,6 +84,7 @@ class CurveCommand {
 }  // namespace
 
 void add_curve_commands(CLI::App& parent, Action& action) {
+  wipe_what_openssl_frees();
   CurveCommand(parent, action, run_keygen, "keygen", "Make a private key, and print its public key",
                "Example:\n  modlane keygen --curve p256 --out key.pem > key.pub")
       .key("--out", "A new file for the key, as PKCS #8 PEM that only you can read")

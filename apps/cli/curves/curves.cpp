@@ -1,4 +1,6 @@
 // The columns and the library call of each command on a curve.
+#include <sys/stat.h>
+
 #include "curves/hex_table.hpp"
 #include "curves/requests.hpp"
 #include "output.hpp"
@@ -37,8 +39,24 @@ void print_verdict(const CurveResults& results, std::size_t item, std::uint64_t 
   printer.complain(line, describe(status));
 }
 
+void check_input(const CurveRequest& request) {
+  struct stat input{};
+  if (::stat(request.file == "-" ? "/dev/stdin" : request.file.c_str(), &input) != 0) {
+    // The reader's message would repeat it, and it may be a key.
+    if (is_hex_value(request.file)) throw Error("FILE is hex: keys and items are read from files");
+    return;
+  }
+  // Reading the key empties a pipe, and no items would pass for success. A terminal can give both.
+  struct stat key{};
+  if (request.key && ::stat(request.key->c_str(), &key) == 0 && !S_ISCHR(key.st_mode) &&
+      key.st_dev == input.st_dev && key.st_ino == input.st_ino) {
+    throw Error("the key and the items cannot come from the same file or pipe");
+  }
+}
+
 Exit stream_hex(const CurveRequest& request, std::vector<HexColumn> columns, const Compute& compute,
                 Print print = print_hex) {
+  check_input(request);
   const Engine engine(request.engine);
   // Misuse is refused before any input is read.
   compute(engine, Cells(columns.size(), std::span<const Bytes>()));

@@ -16,16 +16,15 @@ std::vector<std::string> names_of(const std::vector<HexColumn>& columns) {
   return names;
 }
 
-// So a title's first word, even "Add" or "2027", does not rule out a header below it.
-bool is_value(std::string_view cell) {
+}  // namespace
+
+bool is_hex_value(std::string_view cell) {
   const std::string_view digits = without_hex_prefix(cell);
   std::vector<std::uint8_t> bytes((digits.size() + 1) / 2);
   const bool hex = digits.size() >= 16 && read_hex(digits, bytes);
   if (hex) explicit_bzero(bytes.data(), bytes.size());
   return hex;
 }
-
-}  // namespace
 
 HexTable::HexTable(std::vector<HexColumn> columns)
     : columns_(std::move(columns)),
@@ -41,7 +40,7 @@ void HexTable::load(Block& block) {
   failures_.clear();
   for (const Line& line : block.lines) {
     row_.split(block[line]);
-    if (!line.too_long && (row_.blank() || header_.take(row_, line.number, is_value))) continue;
+    if (!line.too_long && (row_.blank() || header_.take(row_, line.number, is_hex_value))) continue;
     block.lines[failures_.size()] = line;
     failures_.push_back(line.too_long ? "the line is longer than 1 MiB" : read_item());
   }

@@ -1,0 +1,35 @@
+#include "curves/wiping.hpp"
+
+#include <malloc.h>
+#include <openssl/crypto.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+
+namespace modlane::cli {
+namespace {
+
+void* allocate(std::size_t size, const char* /*file*/, int /*line*/) { return std::malloc(size); }
+
+void release(void* block, const char* /*file*/, int /*line*/) {
+  if (block != nullptr) explicit_bzero(block, malloc_usable_size(block));
+  std::free(block);
+}
+
+void* resize(void* block, std::size_t size, const char* file, int line) {
+  void* moved = nullptr;
+  if (size != 0) {
+    moved = allocate(size, file, line);
+    if (moved == nullptr) return nullptr;
+    if (block != nullptr) std::memcpy(moved, block, std::min(size, malloc_usable_size(block)));
+  }
+  release(block, file, line);
+  return moved;
+}
+
+}  // namespace
+
+void wipe_what_openssl_frees() { CRYPTO_set_mem_functions(allocate, resize, release); }
+
+}  // namespace modlane::cli

@@ -1,0 +1,9 @@
+#pragma once
+
+namespace modlane::cli {
+
+/// OpenSSL's key parsers free copies of a key as they are. This has OpenSSL wipe all that it frees.
+/// It holds for the whole process, and must come before any other use of OpenSSL.
+void wipe_what_openssl_frees();
+
+}  // namespace modlane::cli
