@@ -32,7 +32,7 @@ class Usage(CommandTest):
             "mul -m 9^9^9": "65,536 bits",
             "mul -m p257": "p257",
             "mul -m 8 --reduction montgomery": "odd",
-            "mul -m 7 --reduction classical": "'classical' is not available",
+            "mul -m 7 --reduction abacus": "'abacus' is not available",
             "mul -m 7 --multiplier fft": "karatsuba",
             "mul -m 7 --backend abacus": "abacus",
             "mul -m 7 --threads -1": "--threads",
@@ -59,6 +59,7 @@ class Usage(CommandTest):
         report = json.loads(run(f"info --json --threads 3 -m {P256}").stdout)
         self.assertIn({"name": "portable", "usable": True, "reason": ""}, report["backends"])
         self.assertEqual(report["threads"], 3)
+        self.assertEqual(len(report["modulus"].pop("special_forms")), 1)
         self.assertEqual(report["modulus"], {"value": str(P256), "bits": 256, "form": "p256"})
         self.assertIn(b"barrett reduction", run("info -m 2^100").stdout)
 
