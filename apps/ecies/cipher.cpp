@@ -1,0 +1,144 @@
+#include "apps/ecies/cipher.hpp"
+
+#include <openssl/core_names.h>
+#include <openssl/crypto.h>
+#include <openssl/err.h>
+#include <openssl/evp.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "modlane/status.hpp"
+
+namespace modlane::ecies {
+namespace {
+
+constexpr std::size_t ctr_key_bytes = 16;
+constexpr std::size_t chacha_nonce_bytes = 12;
+
+/// In the order of Aead, and then the bare ChaCha20. Null where OpenSSL lacks one.
+const EVP_CIPHER* algorithm(std::size_t index) {
+  const auto fetch = [](const char* name) { return EVP_CIPHER_fetch(nullptr, name, nullptr); };
+  static const std::array all{fetch("AES-128-GCM"),       fetch("AES-256-GCM"),
+                              fetch("ChaCha20-Poly1305"), fetch("ChaCha20-Poly1305"),
+                              fetch("AES-128-CTR"),       fetch("ChaCha20")};
+  return all.at(index);
+}
+constexpr std::size_t bare_chacha = 5;
+
+/// HChaCha20 is the first and last rows of a ChaCha20 block before the input is added to it.
+ShortSecret hchacha20(Bytes key, Bytes nonce) {
+  static_assert(std::endian::native == std::endian::little);
+  const std::unique_ptr<EVP_CIPHER_CTX, void (*)(EVP_CIPHER_CTX*)> context(EVP_CIPHER_CTX_new(),
+                                                                           EVP_CIPHER_CTX_free);
+  ShortSecret block(64);
+  std::uint8_t* const stream = block.room().data();
+  int size = 0;
+  require_success(context ? EVP_EncryptInit_ex2(context.get(), algorithm(bare_chacha), key.data(),
+                                                nonce.data(), nullptr)
+                          : 0);
+  require_success(EVP_EncryptUpdate(context.get(), stream, &size, stream, 64));
+  ShortSecret subkey(32);
+  const auto subtract = [&](std::size_t from, Bytes input, std::size_t to) {
+    for (std::size_t at = 0; at < 16; at += 4) {
+      std::uint32_t sum = 0;
+      std::uint32_t term = 0;
+      std::memcpy(&sum, stream + from + at, 4);
+      std::memcpy(&term, &input[at], 4);
+      sum -= term;
+      std::memcpy(&subkey.room()[to + at], &sum, 4);
+    }
+  };
+  subtract(0, bytes_of("expand 32-byte k"), 0);
+  subtract(48, nonce, 16);
+  return subkey;
+}
+
+ShortSecret hmac_tag(Bytes key, Bytes nonce, Bytes body, Bytes aad) {
+  return Hmac(Hash::sha256, key.subspan(ctr_key_bytes)).of({nonce, body, aad});
+}
+
+std::array<OSSL_PARAM, 2> tag_parameter(Room tag) {
+  return {{OSSL_PARAM_octet_string(OSSL_CIPHER_PARAM_AEAD_TAG, tag.data(), tag.size()),
+           OSSL_PARAM_END}};
+}
+
+}  // namespace
+
+std::size_t key_bytes(Aead aead) {
+  if (aead == Aead::aes128ctr_hmac) return ctr_key_bytes + 32;
+  return aead == Aead::aes128gcm ? 16 : 32;
+}
+
+std::size_t tag_bytes(Aead aead) { return aead == Aead::aes128ctr_hmac ? 32 : 16; }
+
+void require_success(int result) {
+  if (result == 1) return;
+  ERR_clear_error();
+  throw Error("OpenSSL could not run the cipher or give random bytes");
+}
+
+Cipher::Cipher(Aead aead, std::size_t nonce_bytes)
+    : aead_(aead), context_(EVP_CIPHER_CTX_new(), EVP_CIPHER_CTX_free) {
+  const EVP_CIPHER* const cipher = algorithm(static_cast<std::size_t>(aead));
+  require_success(
+      context_ ? EVP_CipherInit_ex2(context_.get(), cipher, nullptr, nullptr, 0, nullptr) : 0);
+  if (aead == Aead::aes128gcm || aead == Aead::aes256gcm) {
+    require_success(EVP_CIPHER_CTX_ctrl(context_.get(), EVP_CTRL_AEAD_SET_IVLEN,
+                                        static_cast<int>(nonce_bytes), nullptr));
+  }
+}
+
+void Cipher::run(bool sealing, Bytes key, Bytes nonce, Bytes aad, Bytes in, Room out) {
+  const auto start = [&](Bytes secret, Bytes iv) {
+    require_success(EVP_CipherInit_ex2(context_.get(), nullptr, secret.data(), iv.data(),
+                                       sealing ? 1 : 0, nullptr));
+  };
+  const auto feed = [&](Bytes bytes, std::uint8_t* to) {
+    if (bytes.empty()) return;
+    int size = 0;
+    require_success(
+        EVP_CipherUpdate(context_.get(), to, &size, bytes.data(), static_cast<int>(bytes.size())));
+  };
+  if (aead_ == Aead::xchacha20poly1305) {
+    std::array<std::uint8_t, chacha_nonce_bytes> tail{};
+    std::ranges::copy(nonce.last(8), tail.begin() + 4);
+    start(hchacha20(key, nonce).bytes(), tail);
+  } else {
+    start(key, nonce);
+  }
+  feed(aad, nullptr);
+  feed(in, out.data());
+}
+
+void Cipher::seal(Bytes key, Bytes nonce, Bytes aad, Bytes plaintext, Room out, Room tag) {
+  if (aead_ == Aead::aes128ctr_hmac) {
+    run(true, key, nonce, {}, plaintext, out);
+    std::ranges::copy(hmac_tag(key, nonce, out, aad).bytes(), tag.begin());
+    return;
+  }
+  run(true, key, nonce, aad, plaintext, out);
+  int size = 0;
+  require_success(EVP_CipherFinal_ex(context_.get(), tag.data(), &size));
+  require_success(EVP_CIPHER_CTX_get_params(context_.get(), tag_parameter(tag).data()));
+}
+
+bool Cipher::open(Bytes key, Bytes nonce, Bytes aad, Bytes body, Bytes tag, Room out) {
+  if (aead_ == Aead::aes128ctr_hmac) {
+    const ShortSecret expected = hmac_tag(key, nonce, body, aad);
+    if (CRYPTO_memcmp(expected.bytes().data(), tag.data(), tag.size()) != 0) return false;
+    run(false, key, nonce, {}, body, out);
+    return true;
+  }
+  run(false, key, nonce, aad, body, out);
+  std::array<std::uint8_t, 16> claimed{};
+  std::ranges::copy(tag, claimed.begin());
+  require_success(EVP_CIPHER_CTX_set_params(context_.get(), tag_parameter(claimed).data()));
+  int size = 0;
+  if (EVP_CipherFinal_ex(context_.get(), claimed.data(), &size) == 1) return true;
+  if (!out.empty()) explicit_bzero(out.data(), out.size());
+  ERR_clear_error();
+  return false;
+}
+
+}  // namespace modlane::ecies

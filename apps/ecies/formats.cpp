@@ -1,0 +1,158 @@
+#include "apps/ecies/formats.hpp"
+
+#include <algorithm>
+
+#include "apps/ecies/ed25519.hpp"
+#include "apps/ecies/schedule.hpp"
+
+namespace modlane::ecies {
+namespace {
+
+void refuse_if(bool given, const std::string& what) {
+  if (given) throw Error("this format has no " + what);
+}
+
+void check_options(const Scheme& scheme) {
+  const auto other_than = [&](auto... formats) { return ((scheme.format != formats) && ...); };
+  using enum Format;
+  refuse_if(scheme.kdf != Hash::sha256 && other_than(hpke, tink, apple), "KDF but sha256");
+  refuse_if(!scheme.info.empty() && other_than(hpke, tink, geth), "info");
+  refuse_if(!scheme.salt.empty() && other_than(tink), "salt");
+  refuse_if(scheme.key_id && other_than(hpke, tink), "key id");
+  refuse_if(scheme.compressed && other_than(eciespy, tink), "compressed points");
+  refuse_if(scheme.compressed_kdf && other_than(eciespy),
+            "option for compressed points in the KDF");
+  refuse_if(scheme.short_nonce && other_than(eciespy), "option for a short nonce");
+  refuse_if(scheme.zero_iv && other_than(apple), "option for a zero IV");
+}
+
+void check_curve(Format format, const Curve& curve) {
+  if (is_ed25519(curve)) return refuse_if(format != Format::eciespy, "keys on ed25519");
+  std::string names;
+  for (const Curve& each : curves_of(format)) {
+    if (each.name() == curve.name()) return;
+    names += (names.empty() ? "" : ", ") + each.name();
+  }
+  throw Error("this format takes a key on " + names + ", not on " +
+              (curve.name().empty() ? "an unnamed curve" : curve.name()));
+}
+
+/// The first of `known` is the default.
+Aead choose(const Scheme& scheme, std::initializer_list<Aead> known, const std::string& names) {
+  const Aead aead = scheme.aead.value_or(*known.begin());
+  refuse_if(std::ranges::count(known, aead) == 0, "AEAD but " + names);
+  return aead;
+}
+
+/// Its points have only one encoding.
+bool has_one_form(const Curve& curve) { return curve.montgomery() || is_ed25519(curve); }
+
+PointForm form(bool compressed) {
+  return compressed ? PointForm::compressed : PointForm::uncompressed;
+}
+
+/// HKDF of the ephemeral point and then the shared one.
+auto hkdf_of_points(const Scheme& scheme) {
+  return [hash = scheme.kdf, salt = Hmac(scheme.kdf, bytes_of(scheme.salt)), info = scheme.info](
+             Bytes ephemeral, Bytes shared, Room secret) {
+    Hmac(hash, salt.of({ephemeral, shared}).bytes()).expand({bytes_of(info)}, secret);
+  };
+}
+
+Recipe hpke_recipe(const Scheme& scheme, const Curve& curve, Bytes recipient) {
+  const Aead aead = choose(scheme, {Aead::aes128gcm, Aead::aes256gcm, Aead::chacha20poly1305},
+                           "aes128gcm, aes256gcm or chacha20poly1305");
+  const Schedule schedule(curve, {scheme.kdf, aead, bytes_of(scheme.info)}, recipient, {});
+  return {.envelope = {.aead = aead, .nonce_bytes = hpke_nonce_bytes, .sends_nonce = false},
+          .takes_aad = true,
+          .derive = [schedule](Bytes ephemeral, Bytes shared, Room secret) {
+            schedule.derive_keys(schedule.secret(ephemeral, shared, {}), secret);
+          }};
+}
+
+Recipe eciespy_recipe(const Scheme& scheme, const Curve& curve) {
+  const Aead aead =
+      choose(scheme, {Aead::aes256gcm, Aead::xchacha20poly1305}, "aes256gcm or xchacha20poly1305");
+  refuse_if(scheme.short_nonce && aead != Aead::aes256gcm, "short nonce with xchacha20poly1305");
+  Recipe recipe{.envelope = {.aead = aead, .nonce_bytes = 16, .tag_first = true},
+                .sent = form(scheme.compressed),
+                .shared = form(scheme.compressed_kdf),
+                .derive = hkdf_of_points(scheme)};
+  if (scheme.short_nonce) recipe.envelope.nonce_bytes = 12;
+  if (aead == Aead::xchacha20poly1305) recipe.envelope.nonce_bytes = 24;
+  if (recipe.sent != recipe.shared && !has_one_form(curve)) recipe.hashed = recipe.shared;
+  return recipe;
+}
+
+Recipe tink_recipe(const Scheme& scheme) {
+  const Aead aead = choose(scheme, {Aead::aes128gcm, Aead::aes256gcm}, "aes128gcm or aes256gcm");
+  return {.envelope = {.aead = aead, .nonce_bytes = 12},
+          .sent = form(scheme.compressed),
+          .derive = hkdf_of_points(scheme)};
+}
+
+Recipe apple_recipe(const Scheme& scheme, const Curve& curve) {
+  const Aead aead = choose(scheme, {curve.field_bytes() <= 32 ? Aead::aes128gcm : Aead::aes256gcm},
+                           "the one that the curve's size implies");
+  const std::size_t derived = key_bytes(aead) + (scheme.zero_iv ? 0 : 16);
+  return {.envelope = {.aead = aead, .nonce_bytes = 16, .sends_nonce = false},
+          .takes_aad = true,
+          // ANSI X9.63.
+          .derive = [hash = scheme.kdf, derived](Bytes ephemeral, Bytes shared, Room secret) {
+            const std::size_t size = digest_bytes(hash);
+            for (std::size_t at = 0; at < derived; at += size) {
+              const ShortSecret block =
+                  Hasher(hash).add({shared, big_endian<4>(1 + at / size), ephemeral}).finish();
+              std::copy_n(block.bytes().begin(), std::min(size, derived - at), &secret[at]);
+            }
+          }};
+}
+
+Recipe geth_recipe(const Scheme& scheme) {
+  const Aead aead = choose(scheme, {Aead::aes128ctr_hmac}, "AES-128-CTR with HMAC");
+  return {
+      .envelope = {.aead = aead, .nonce_bytes = 16},
+      .takes_aad = true,
+      // One block of SP 800-56's concatenation KDF. The MAC's key is the hash of its second half.
+      .derive = [info = scheme.info](Bytes /*ephemeral*/, Bytes shared, Room secret) {
+        const ShortSecret block =
+            Hasher(Hash::sha256).add({big_endian<4>(1), shared, bytes_of(info)}).finish();
+        const ShortSecret mac = Hasher(Hash::sha256).add({block.bytes().last(16)}).finish();
+        std::ranges::copy(block.bytes().first(16), secret.begin());
+        std::ranges::copy(mac.bytes(), secret.begin() + 16);
+      }};
+}
+
+Recipe choose_recipe(const Scheme& scheme, const Curve& curve, Bytes recipient) {
+  if (scheme.format == Format::hpke) return hpke_recipe(scheme, curve, recipient);
+  if (scheme.format == Format::eciespy) return eciespy_recipe(scheme, curve);
+  if (scheme.format == Format::tink) return tink_recipe(scheme);
+  if (scheme.format == Format::apple) return apple_recipe(scheme, curve);
+  return geth_recipe(scheme);
+}
+
+}  // namespace
+
+std::vector<Curve> curves_of(Format format) {
+  const auto named = [](auto... names) { return std::vector{Curve(names)...}; };
+  if (format == Format::hpke) return named("x25519", "x448", "p256", "p384", "p521");
+  if (format == Format::eciespy) return named("secp256k1", "x25519");
+  if (format == Format::tink) return named("p256", "p384", "p521", "x25519");
+  if (format == Format::apple) return named("p256", "p384", "p521");
+  return named("secp256k1", "p256");
+}
+
+Recipe make_recipe(const Scheme& scheme, const Curve& curve, Bytes recipient) {
+  check_curve(scheme.format, curve);
+  check_options(scheme);
+  Recipe recipe = choose_recipe(scheme, curve, recipient);
+  const bool compressed = recipe.sent == PointForm::compressed && !has_one_form(curve);
+  recipe.envelope.point_bytes = compressed ? 1 + curve.field_bytes() : recipient.size();
+  if (scheme.key_id) {
+    const auto prefix = big_endian<5>(std::uint64_t{1} << 32 | *scheme.key_id);
+    recipe.envelope.prefix.assign(prefix.begin(), prefix.end());
+  }
+  return recipe;
+}
+
+}  // namespace modlane::ecies

@@ -1,0 +1,77 @@
+#include "apps/ecies/hash.hpp"
+
+#include <algorithm>
+
+namespace modlane::ecies {
+
+std::size_t digest_bytes(Hash hash) {
+  constexpr std::array<std::size_t, 5> sizes{20, 28, 32, 48, 64};
+  return sizes.at(static_cast<std::size_t>(hash));
+}
+
+Hasher::Hasher(Hash hash) : hash_(hash) {
+  if (hash == Hash::sha1) SHA1_Init(&state_.sha1);
+  if (hash == Hash::sha224) SHA224_Init(&state_.sha256);
+  if (hash == Hash::sha256) SHA256_Init(&state_.sha256);
+  if (hash == Hash::sha384) SHA384_Init(&state_.sha512);
+  if (hash == Hash::sha512) SHA512_Init(&state_.sha512);
+}
+
+// SHA-224 and SHA-384 differ from their longer siblings only in the state that they start from.
+Hasher& Hasher::add(Pieces pieces) {
+  for (const Bytes piece : pieces) {
+    if (hash_ == Hash::sha1) {
+      SHA1_Update(&state_.sha1, piece.data(), piece.size());
+    } else if (hash_ <= Hash::sha256) {
+      SHA256_Update(&state_.sha256, piece.data(), piece.size());
+    } else {
+      SHA512_Update(&state_.sha512, piece.data(), piece.size());
+    }
+  }
+  return *this;
+}
+
+ShortSecret Hasher::finish() {
+  ShortSecret digest(digest_bytes(hash_));
+  if (hash_ == Hash::sha1) {
+    SHA1_Final(digest.room().data(), &state_.sha1);
+  } else if (hash_ <= Hash::sha256) {
+    SHA256_Final(digest.room().data(), &state_.sha256);
+  } else {
+    SHA512_Final(digest.room().data(), &state_.sha512);
+  }
+  return digest;
+}
+
+Hmac::Hmac(Hash hash, Bytes key) : inner_(hash), outer_(hash) {
+  std::array<std::uint8_t, SHA512_CBLOCK> padded{};
+  const Bytes block = Bytes(padded).first(hash <= Hash::sha256 ? SHA256_CBLOCK : SHA512_CBLOCK);
+  if (key.size() > block.size()) {
+    std::ranges::copy(Hasher(hash).add({key}).finish().bytes(), padded.begin());
+  } else {
+    std::ranges::copy(key, padded.begin());
+  }
+  for (std::uint8_t& byte : padded) byte ^= 0x36;
+  inner_.add({block});
+  for (std::uint8_t& byte : padded) byte ^= 0x36 ^ 0x5c;
+  outer_.add({block});
+  explicit_bzero(padded.data(), padded.size());
+}
+
+ShortSecret Hmac::finish(Hasher& inner) const {
+  return Hasher(outer_).add({inner.finish().bytes()}).finish();
+}
+
+ShortSecret Hmac::of(Pieces message) const { return finish(Hasher(inner_).add(message)); }
+
+void Hmac::expand(Pieces info, Room out) const {
+  ShortSecret block(0);
+  for (unsigned counter = 1; !out.empty(); ++counter) {
+    block = finish(Hasher(inner_).add({block.bytes()}).add(info).add({big_endian<1>(counter)}));
+    const std::size_t size = std::min(out.size(), block.bytes().size());
+    std::copy_n(block.bytes().begin(), size, out.begin());
+    out = out.subspan(size);
+  }
+}
+
+}  // namespace modlane::ecies

@@ -1,0 +1,92 @@
+// modlane::ecies: batches of messages to one key, in other libraries' formats. hpke.hpp has the
+// rest of RFC 9180. Bad data fails its own item, and misuse throws Error.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "modlane/curves.hpp"
+#include "modlane/ecies_scheme.hpp"
+#include "modlane/wiped.hpp"
+
+namespace modlane::ecies {
+
+/// A longer plaintext or AAD fails its item.
+inline constexpr std::size_t max_message_bytes = std::size_t{1} << 30;
+
+struct Recipe;
+
+/// The named curves that a format is defined on.
+std::vector<Curve> curves_of(Format format);
+
+/// eciespy also has Ed25519. This is its Weierstrass form, which has no name. Encryptor takes a
+/// public key on it as the 32 bytes of RFC 8032.
+const Curve& ed25519();
+/// From the private key of RFC 8032. Throws Error unless that has 32 bytes.
+PrivateKey ed25519_key(Bytes seed);
+
+/// What a call computed, in input order. It is wiped when it goes.
+class Messages {
+ public:
+  [[nodiscard]] std::size_t size() const { return places_.size(); }
+  /// Why an item failed is not kept, so that no sender can learn it.
+  [[nodiscard]] bool ok(std::size_t item) const { return places_.at(item).ok; }
+  /// Throws Error if the item failed.
+  [[nodiscard]] Bytes operator[](std::size_t item) const&;
+  void operator[](std::size_t item) && = delete;  // It would outlive its storage.
+
+ private:
+  friend class Decryptor;
+  friend class Encryptor;
+  struct Place {
+    std::size_t offset;
+    std::size_t size;
+    bool ok;
+  };
+
+  void add(std::size_t size);
+  void allocate();
+  [[nodiscard]] std::span<std::uint8_t> room(std::size_t item);
+
+  std::vector<Place> places_;
+  std::size_t total_ = 0;
+  WipedBytes bytes_;
+};
+
+/// It never changes, so copies are cheap and threads may share one.
+class Decryptor {
+ public:
+  /// Throws Error if the format does not have the key's curve or one of the options.
+  Decryptor(const Scheme& scheme, PrivateKey key);
+
+  /// AAD is shared or per item. If the format has none, an item that comes with some fails.
+  [[nodiscard]] Messages decrypt(const Engine& engine, const ByteStrings& messages,
+                                 const ByteStrings& aad = Bytes()) const;
+  [[nodiscard]] bool takes_aad() const;
+
+ private:
+  PrivateKey key_;
+  std::shared_ptr<const Recipe> recipe_;
+};
+
+/// The same holds for this one. Every message gets an ephemeral key of its own.
+class Encryptor {
+ public:
+  /// Also throws Error if `recipient` is not a public key on the curve.
+  Encryptor(const Scheme& scheme, Curve curve, Bytes recipient);
+
+  [[nodiscard]] Messages encrypt(const Engine& engine, const ByteStrings& plaintexts,
+                                 const ByteStrings& aad = Bytes()) const;
+  [[nodiscard]] bool takes_aad() const;
+  /// The bytes that a message has beyond its plaintext.
+  [[nodiscard]] std::size_t overhead() const;
+
+ private:
+  Curve curve_;
+  std::vector<std::uint8_t> recipient_;
+  std::shared_ptr<const Recipe> recipe_;
+};
+
+}  // namespace modlane::ecies

@@ -1,0 +1,38 @@
+// What senders and the recipient must agree on: no message says which scheme made it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace modlane::ecies {
+
+enum class Format : std::uint8_t { hpke, eciespy, tink, apple, geth };
+
+enum class Hash : std::uint8_t { sha1, sha224, sha256, sha384, sha512 };
+
+enum class Aead : std::uint8_t {
+  aes128gcm,
+  aes256gcm,
+  chacha20poly1305,
+  xchacha20poly1305,
+  aes128ctr_hmac,  ///< go-ethereum's, with HMAC-SHA256.
+  export_only,     ///< For an HPKE context that only exports secrets.
+};
+
+/// The defaults are those of each format's makers. docs/ecies.md says which format takes which
+/// option; one that a format does not have is refused, never ignored.
+struct Scheme {
+  Format format = Format::hpke;
+  Hash kdf = Hash::sha256;
+  std::optional<Aead> aead{};
+  std::string info{};                     ///< Bytes. Tink's context, and go-ethereum's s1.
+  std::string salt{};                     ///< Bytes, from a Tink key.
+  std::optional<std::uint32_t> key_id{};  ///< Messages start with Tink's prefix for this key.
+  bool compressed = false;                ///< The ephemeral point is sent compressed.
+  bool compressed_kdf = false;            ///< eciespy hashes compressed points.
+  bool short_nonce = false;               ///< eciespy's GCM nonce has 12 bytes, not 16.
+  bool zero_iv = false;                   ///< Apple's algorithms without VariableIV in their name.
+};
+
+}  // namespace modlane::ecies
