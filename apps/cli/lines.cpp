@@ -36,9 +36,10 @@ bool is_utf16(std::string_view start) {
 
 }  // namespace
 
-LineReader::LineReader(const std::string& path)
+LineReader::LineReader(const std::string& path, std::size_t longest_line)
     : name_(path == "-" ? "standard input" : fmt::format("'{}'", printable(path, 200))),
       owned_(path != "-"),
+      longest_line_(longest_line),
       buffer_(max_line_bytes + read_bytes) {
   descriptor_ = owned_ ? ::open(path.c_str(), O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
   struct stat status{};
@@ -78,7 +79,7 @@ void LineReader::split(BlockLimits limits, Block& block) {
     next_cr_ = find('\r', std::max(next_cr_, begin_));
     const std::size_t stop = std::min(next_lf_, next_cr_);
     const bool complete = stop < end_ || ended_;
-    const bool too_long = stop - begin_ > max_line_bytes;
+    const bool too_long = stop - begin_ > longest_line_;
     if (!complete && !too_long && !skipping_) return;
     if (!skipping_) {
       const std::size_t size = too_long ? 0 : stop - begin_;
@@ -114,12 +115,13 @@ bool LineReader::wait() const {
 }
 
 void LineReader::fill() {
-  // What is left is the start of one line, of at most max_line_bytes.
+  // What is left is the start of one line, of at most longest_line_.
   if (begin_ != 0) std::memmove(buffer_.data(), buffer_.data() + begin_, end_ - begin_);
   dropped_ += begin_;
   end_ -= begin_;
   begin_ = 0;
   next_lf_ = next_cr_ = end_;
+  if (buffer_.size() < end_ + read_bytes) buffer_.resize(end_ + read_bytes);
 
   const ssize_t count = ::read(descriptor_, &buffer_[end_], read_bytes);
   if (count < 0) fail();

@@ -39,7 +39,7 @@ struct Block {
 class LineReader {
  public:
   /// "-" is standard input. This and read() throw if the input cannot be read or is UTF-16.
-  explicit LineReader(const std::string& path);
+  explicit LineReader(const std::string& path, std::size_t longest_line = max_line_bytes);
   LineReader(const LineReader&) = delete;
   LineReader& operator=(const LineReader&) = delete;
   ~LineReader();
@@ -67,6 +67,7 @@ class LineReader {
   bool owned_ = false;
   std::uint64_t size_ = 0;  // 0 if unknown.
 
+  std::size_t longest_line_;
   std::vector<char> buffer_;
   std::uint64_t dropped_ = 0;  // Bytes of input before the buffer.
   std::size_t begin_ = 0;      // The start of the first line not yet given out.

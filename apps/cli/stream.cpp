@@ -45,7 +45,7 @@ struct Station {
 /// shared out. Once a full block proves quick, each thread takes whole blocks, text and all.
 class Stream {
  public:
-  explicit Stream(const std::string& file) : reader_(file) {}
+  Stream(const std::string& file, std::size_t longest_line) : reader_(file, longest_line) {}
 
   Exit run(const Engine& engine, const Handler& handler, std::size_t most) {
     const unsigned threads = engine.threads();
@@ -107,10 +107,10 @@ class Stream {
 }  // namespace
 
 Exit stream_lines(const Engine& engine, const std::string& file, std::size_t item_bytes,
-                  const Handler& handler) {
+                  const Handler& handler, std::size_t longest_line) {
   const std::size_t most = std::clamp<std::size_t>(items_bytes / (item_bytes + failure_bytes), 1,
                                                    items_per_thread * engine.threads());
-  return Stream(file).run(engine, handler, most);
+  return Stream(file, longest_line).run(engine, handler, most);
 }
 
 }  // namespace modlane::cli

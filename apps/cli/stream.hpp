@@ -23,6 +23,6 @@ using Handler = std::function<Handled(const Engine&, Block&, Printer&)>;
 
 /// `item_bytes` is the most that the handler holds for an item, beside a few times its text.
 Exit stream_lines(const Engine& engine, const std::string& file, std::size_t item_bytes,
-                  const Handler& handler);
+                  const Handler& handler, std::size_t longest_line = max_line_bytes);
 
 }  // namespace modlane::cli
