@@ -5,7 +5,7 @@
 root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
 # shellcheck disable=SC2034
 build_packages=(g++ cmake make pkg-config libgmp-dev libcli11-dev libfmt-dev nlohmann-json3-dev
-  libprimesieve-dev libssl-dev)
+  libprimesieve-dev libssl-dev libmicrohttpd-dev)
 
 say() { printf 'modlane: %s\n' "$*" >&2; }
 

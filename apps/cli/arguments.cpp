@@ -134,6 +134,7 @@ Action parse_arguments(std::vector<std::string> words) {
   add_factor_commands(app, action);
   add_ecm_command(app, action);
   add_curve_commands(app, action);
+  add_ecies_commands(app, action);
   app.footer(
       "Each command has --help, with an example.\n"
       "Exit status: 0 all done, 1 some items failed, 2 bad usage or a failed read or write.");

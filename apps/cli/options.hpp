@@ -27,5 +27,6 @@ void add_engine_options(CLI::App& app, Options& options);
 void add_factor_commands(CLI::App& parent, Action& action);
 void add_ecm_command(CLI::App& parent, Action& action);
 void add_curve_commands(CLI::App& parent, Action& action);
+void add_ecies_commands(CLI::App& parent, Action& action);
 
 }  // namespace modlane::cli

@@ -1,0 +1,204 @@
+#include "ecies/api.hpp"
+
+#include <strings.h>
+
+#include <algorithm>
+#include <charconv>
+
+namespace modlane::cli {
+namespace {
+
+/// A body or an answer up to this size is bounded by the number of connections alone, so clients
+/// that stall in the middle of large ones cannot shut out the small ones.
+constexpr std::size_t small_body_bytes = std::size_t{256} << 10;
+constexpr const char* too_large = "a request has at most 32 MiB";
+constexpr const char* too_busy = "the queue is full; try again later";
+
+std::string_view header_of(const Exchange& exchange, const char* name) {
+  const char* value = MHD_lookup_connection_value(exchange.connection, MHD_HEADER_KIND, name);
+  return value == nullptr ? "" : value;
+}
+
+/// NAME in /v1/keys/NAME/decrypt; empty for any other path.
+std::string_view key_name_in(std::string_view path) {
+  constexpr std::string_view start = "/v1/keys/";
+  constexpr std::string_view end = "/decrypt";
+  if (!path.starts_with(start) || !path.substr(start.size()).ends_with(end)) return {};
+  return path.substr(start.size(), path.size() - start.size() - end.size());
+}
+
+bool is_report(std::string_view path) { return path == "/healthz" || path == "/metrics"; }
+
+void set_error(Exchange& exchange, unsigned status, std::string_view cause) {
+  exchange.status = status;
+  exchange.answer = error_answer(cause);
+  std::string().swap(exchange.body);
+}
+
+}  // namespace
+
+Api::Api(const ServiceSettings& settings, const Options& engine, Keyring keyring, Token bearer,
+         bool loopback)
+    : keys(std::move(keyring)),
+      token(bearer),
+      peers(settings.connections, std::chrono::seconds(settings.timeout_s)),
+      batcher(engine, std::chrono::microseconds(settings.delay_us)),
+      loopback_(loopback),
+      queue_limit_(settings.queue_bytes) {}
+
+MHD_Result Api::handle(Exchange& exchange, std::string_view method, std::string_view path,
+                       std::string_view piece) {
+  if (!std::exchange(exchange.begun, true)) return begin(exchange, method, path);
+  if (!piece.empty()) {
+    if (exchange.key) receive(exchange, piece);
+    return MHD_YES;
+  }
+  if (exchange.status != 0) return answer(exchange);
+  return exchange.key ? accept(exchange) : report(exchange, path);
+}
+
+// A refusal goes out before any of the body is read, and closes the connection.
+MHD_Result Api::begin(Exchange& exchange, std::string_view method, std::string_view path) {
+  Peer& peer = peers[exchange.socket];
+  const auto refuse = [&](unsigned status, std::string_view cause) {
+    peer.refused = true;
+    set_error(exchange, status, cause);
+    return answer(exchange);
+  };
+  if (draining_) return refuse(503, "the service is shutting down");
+  const bool open = path == "/healthz" || (path == "/metrics" && loopback_);
+  if (!open && !authorized(exchange)) return refuse(401, "a valid bearer token is required");
+  if (is_report(path)) {
+    exchange.key_name = path;
+    return method == "GET" || method == "HEAD" ? MHD_YES : refuse(405, "use GET");
+  }
+  const std::string_view name = key_name_in(path);
+  const auto key = keys.find(name);
+  if (key == keys.end()) return refuse(404, name.empty() ? "no such path" : "no such key");
+  if (method != "POST") return refuse(405, "use POST");
+  const std::string_view length = header_of(exchange, "Content-Length");
+  std::uint64_t size = 0;
+  std::from_chars(length.data(), length.data() + length.size(), size);
+  if (size > max_request_bytes) return refuse(413, too_large);
+  exchange.body.reserve(std::min<std::size_t>(size, small_body_bytes));
+  exchange.key = key->second;
+  exchange.key_name = name;
+  ++under_way_;
+  peer.enter(Peer::sending);
+  return MHD_YES;
+}
+
+bool Api::authorized(const Exchange& exchange) {
+  constexpr std::string_view scheme = "Bearer ";
+  std::string_view text = header_of(exchange, "Authorization");
+  if (::strncasecmp(text.data(), scheme.data(), scheme.size()) != 0) return false;
+  text.remove_prefix(std::min(text.size(), text.find_first_not_of(' ', scheme.size())));
+  if (!token.matches(text.substr(0, text.find_last_not_of(" \t") + 1))) return false;
+  return peers[exchange.socket].known = true;
+}
+
+MHD_Result Api::report(Exchange& exchange, std::string_view path) {
+  exchange.status = 200;
+  if (path == "/healthz") {
+    exchange.answer = "{\"status\":\"ok\"}\n";
+    return answer(exchange);
+  }
+  metrics.batches = batcher.batches();
+  metrics.connections = peers.size();
+  metrics.dropped_connections = peers.dropped();
+  for (const auto& [name, key] : keys) metrics.items.try_emplace(name);
+  exchange.answer = metrics.text();
+  return answer(exchange, "text/plain; version=0.0.4; charset=utf-8");
+}
+
+// No answer can be given in the middle of a body, so after a refusal the rest is dropped.
+void Api::receive(Exchange& exchange, std::string_view piece) {
+  exchange.received += piece.size();
+  if (exchange.status != 0) return;
+  if (exchange.received > max_request_bytes) {
+    set_error(exchange, 413, too_large);
+  } else if (!reserve_transit(exchange, exchange.received)) {
+    set_error(exchange, 429, too_busy);
+  } else {
+    exchange.body += piece;
+    return;
+  }
+  reserve_transit(exchange, 0);
+}
+
+// An empty queue takes any request, so that a small limit does not refuse it for ever.
+MHD_Result Api::accept(Exchange& exchange) {
+  reserve_transit(exchange, 0);
+  // An item takes memory however short its text is. No real message is this short.
+  const auto commas = static_cast<std::size_t>(std::ranges::count(exchange.body, ','));
+  exchange.queued = std::max(exchange.received, 32 * std::min(commas, max_request_items));
+  if (metrics.queue_bytes != 0 && metrics.queue_bytes + exchange.queued > queue_limit_) {
+    set_error(exchange, 429, too_busy);
+    return answer(exchange);
+  }
+  exchange.accepted = ServiceClock::now();
+  batcher.submit(exchange);
+  ++accepted_;
+  metrics.queue_bytes += exchange.queued;
+  peers[exchange.socket].enter(Peer::served);
+  MHD_suspend_connection(exchange.connection);
+  return MHD_YES;
+}
+
+void Api::collect() {
+  for (DecryptJob* job : batcher.take_finished()) {
+    auto& exchange = static_cast<Exchange&>(*job);
+    metrics.queue_bytes -= exchange.queued;
+    const std::size_t size = exchange.answer.size();
+    // Only a flood of malformed items makes an answer longer than its request.
+    if (!reserve_transit(exchange, size, size <= exchange.received)) {
+      set_error(exchange, 429, too_busy);
+    }
+    if (exchange.status == 200) {
+      Metrics::Items& items = metrics.items[exchange.key_name];
+      items.decrypted += exchange.decrypted;
+      items.failed += exchange.next - exchange.decrypted;
+    }
+    metrics.add_latency(
+        std::chrono::duration<double>(ServiceClock::now() - exchange.accepted).count());
+    peers[exchange.socket].enter(Peer::reading);
+    MHD_resume_connection(exchange.connection);
+  }
+}
+
+bool Api::reserve_transit(Exchange& exchange, std::size_t bytes, bool force) {
+  const std::size_t share = bytes > small_body_bytes ? bytes : 0;
+  const std::size_t total = in_transit_ - exchange.in_transit + share;
+  if (share != 0 && !force && total > 2 * std::max(queue_limit_, max_request_bytes)) return false;
+  in_transit_ = total;
+  exchange.in_transit = share;
+  return true;
+}
+
+MHD_Result Api::answer(Exchange& exchange, const char* type) {
+  const std::unique_ptr<MHD_Response, void (*)(MHD_Response*)> response(
+      MHD_create_response_from_buffer(exchange.answer.size(), exchange.answer.data(),
+                                      MHD_RESPMEM_PERSISTENT),
+      MHD_destroy_response);
+  if (!response) return MHD_NO;
+  const auto add = [&](const char* name, const char* value) {
+    MHD_add_response_header(response.get(), name, value);
+  };
+  add("Content-Type", type);
+  add("Cache-Control", "no-store");
+  if (exchange.status == 401) add("WWW-Authenticate", "Bearer");
+  if (exchange.status == 405) add("Allow", is_report(exchange.key_name) ? "GET, HEAD" : "POST");
+  if (exchange.status == 429 || exchange.status == 503) add("Retry-After", "1");
+  if (draining_) add("Connection", "close");
+  ++metrics.requests[exchange.status];
+  peers[exchange.socket].enter(Peer::reading);
+  return MHD_queue_response(exchange.connection, exchange.status, response.get());
+}
+
+void Api::complete(Exchange& exchange) {
+  reserve_transit(exchange, 0);
+  if (exchange.key) --under_way_;
+  peers[exchange.socket].enter(Peer::sending);
+}
+
+}  // namespace modlane::cli

@@ -1,0 +1,72 @@
+// What the service answers. One thread makes every call, so nothing here is locked.
+#pragma once
+
+#include <microhttpd.h>
+
+#include "ecies/metrics.hpp"
+#include "ecies/peers.hpp"
+#include "ecies/settings.hpp"
+#include "ecies/token.hpp"
+
+namespace modlane::cli {
+
+/// A request keeps the key that it began with, whatever is reloaded meanwhile.
+using Keyring = std::map<std::string, std::shared_ptr<const ecies::Decryptor>, std::less<>>;
+
+/// A request, from its headers until its answer is sent.
+struct Exchange : DecryptJob {
+  MHD_Connection* connection = nullptr;
+  int socket = -1;
+  std::string key_name;
+  std::size_t received = 0;
+  std::size_t queued = 0;
+  std::size_t in_transit = 0;  ///< Its share of the bytes on their way in or out.
+  bool begun = false;
+};
+
+class Api {
+ public:
+  Api(const ServiceSettings& settings, const Options& engine, Keyring keyring, Token bearer,
+      bool loopback);
+
+  /// The HTTP library calls this for the headers, for each piece of the body, at its end, and again
+  /// once a suspended request is resumed.
+  MHD_Result handle(Exchange& exchange, std::string_view method, std::string_view path,
+                    std::string_view piece);
+  /// The answer is sent, or the connection is lost.
+  void complete(Exchange& exchange);
+  /// Resumes the requests whose answers are ready.
+  void collect();
+
+  /// From now on new requests get 503.
+  void drain() {
+    draining_ = true;
+    batcher.hurry();
+  }
+  [[nodiscard]] bool drained() const { return draining_ && under_way_ == 0; }
+  [[nodiscard]] std::uint64_t accepted() const { return accepted_; }
+
+  Keyring keys;
+  Token token;
+  Metrics metrics;
+  Peers peers;
+  RequestBatcher batcher;
+
+ private:
+  MHD_Result begin(Exchange& exchange, std::string_view method, std::string_view path);
+  MHD_Result report(Exchange& exchange, std::string_view path);
+  void receive(Exchange& exchange, std::string_view piece);
+  MHD_Result accept(Exchange& exchange);
+  bool authorized(const Exchange& exchange);
+  bool reserve_transit(Exchange& exchange, std::size_t bytes, bool force = false);
+  MHD_Result answer(Exchange& exchange, const char* type = "application/json");
+
+  bool loopback_;
+  std::size_t queue_limit_;
+  std::size_t in_transit_ = 0;
+  std::size_t under_way_ = 0;
+  std::uint64_t accepted_ = 0;
+  bool draining_ = false;
+};
+
+}  // namespace modlane::cli

@@ -1,0 +1,22 @@
+// Base64 as in RFC 4648, section 4: the standard alphabet, with padding.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "modlane/curve_items.hpp"
+#include "modlane/wiped.hpp"
+
+namespace modlane::cli {
+
+/// Only text on the heap is wiped, so reserve some before a secret goes in.
+using WipedText = std::basic_string<char, std::char_traits<char>, WipingAllocator<char>>;
+
+/// Appends what `text` stands for. Every byte string has one spelling: for any other text this
+/// returns false and appends nothing.
+[[nodiscard]] bool read_base64(std::string_view text, WipedBytes& bytes);
+
+constexpr std::size_t base64_size(std::size_t bytes) { return (bytes + 2) / 3 * 4; }
+void append_base64(Bytes bytes, WipedText& text);
+
+}  // namespace modlane::cli

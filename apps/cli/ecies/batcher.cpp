@@ -1,0 +1,183 @@
+#include "ecies/batcher.hpp"
+
+#include <sys/eventfd.h>
+
+#include <algorithm>
+
+#include "ecies/settings.hpp"
+
+namespace modlane::cli {
+namespace {
+
+/// From here on, waiting for more items would gain less than it costs.
+constexpr std::size_t full_batch = 256;
+/// A longer request takes turns with the others.
+constexpr std::size_t largest_batch = 4096;
+
+Engine single_threaded(Options options) {
+  options.threads = 1;
+  return Engine(options);
+}
+
+void refuse_job(DecryptJob& job, unsigned status, std::string_view cause) {
+  job.status = status;
+  job.answer = error_answer(cause);
+}
+
+void parse_job(DecryptJob& job) {
+  try {
+    job.items.emplace(job.body);
+    job.answer.reserve(job.body.size() + 32);
+    begin_answer(job.answer);
+  } catch (const RequestItems::TooMany&) {
+    refuse_job(job, 413, "a request has at most 100000 items");
+  } catch (const Error& error) {
+    refuse_job(job, 400, error.what());
+  } catch (const std::exception&) {
+    refuse_job(job, 500, "internal error");
+  }
+  std::string().swap(job.body);
+}
+
+}  // namespace
+
+RequestBatcher::RequestBatcher(Options options, std::chrono::microseconds delay)
+    : threads_(Engine(options).threads()),
+      engine_(single_threaded(std::move(options))),
+      event_(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "cannot make an eventfd"),
+      delay_(delay) {
+  for (unsigned i = 0; i < threads_; ++i) workers_.emplace_back([this] { work(); });
+}
+
+RequestBatcher::~RequestBatcher() {
+  const std::lock_guard lock(mutex_);
+  stopping_ = true;
+  changed_.notify_all();
+}
+
+void RequestBatcher::submit(DecryptJob& job) {
+  {
+    const std::lock_guard lock(mutex_);
+    unparsed_.push_back(&job);
+  }
+  changed_.notify_one();
+}
+
+void RequestBatcher::hurry() {
+  const std::lock_guard lock(mutex_);
+  delay_ = {};
+  changed_.notify_all();
+}
+
+std::vector<DecryptJob*> RequestBatcher::take_finished() {
+  const std::lock_guard lock(mutex_);
+  eventfd_t count = 0;
+  if (!finished_.empty()) ::eventfd_read(event_.get(), &count);
+  return std::exchange(finished_, {});
+}
+
+// A round parses what has come so far and then runs one batch, so neither holds up the other.
+void RequestBatcher::work() {
+  std::unique_lock lock(mutex_);
+  while (!stopping_) {
+    for (std::size_t left = unparsed_.size(); left > 0 && !unparsed_.empty(); --left) {
+      DecryptJob& job = *unparsed_.front();
+      unparsed_.pop_front();
+      lock.unlock();
+      parse_job(job);
+      lock.lock();
+      pass_on(job);
+    }
+    if (batch_is_due()) {
+      const std::vector<Slice> slices = gather();
+      if (!ready_.empty()) changed_.notify_one();
+      lock.unlock();
+      decrypt(slices);
+      lock.lock();
+      for (const Slice& slice : slices) pass_on(*slice.job);
+    } else if (unparsed_.empty() && !stopping_) {
+      if (ready_.empty()) {
+        changed_.wait(lock);
+      } else {
+        changed_.wait_until(lock, ready_.front()->accepted + delay_);
+      }
+    }
+  }
+}
+
+bool RequestBatcher::batch_is_due() const {
+  return !ready_.empty() &&
+         (ready_items_ >= full_batch || ServiceClock::now() >= ready_.front()->accepted + delay_);
+}
+
+// For the key that has waited longest, leaving the other threads their share.
+std::vector<RequestBatcher::Slice> RequestBatcher::gather() {
+  const ecies::Decryptor* const key = ready_.front()->key.get();
+  const std::size_t enough = std::clamp(ready_items_ / threads_, full_batch, largest_batch);
+  std::vector<Slice> slices;
+  std::deque<DecryptJob*> others;
+  std::size_t count = 0;
+  for (DecryptJob* job : ready_) {
+    if (count >= enough || job->key.get() != key) {
+      others.push_back(job);
+      continue;
+    }
+    const std::size_t left = job->items->size() - job->next;
+    slices.push_back({job, std::min(left, largest_batch)});
+    count += slices.back().count;
+    ready_items_ -= left;
+  }
+  ready_ = std::move(others);
+  return slices;
+}
+
+void RequestBatcher::decrypt(const std::vector<Slice>& slices) try {
+  const ecies::Decryptor& key = *slices.front().job->key;
+  // Both passes go through here, so that they cannot disagree on whose result is whose.
+  const auto for_each_item = [&](const auto& visit) {
+    for (const auto& [job, count] : slices) {
+      for (std::size_t i = job->next; i < job->next + count; ++i) {
+        const RequestItems::Item& item = (*job->items)[i];
+        const bool stray_aad = item.fault == nullptr && !item.aad.empty() && !key.takes_aad();
+        visit(*job, item, stray_aad ? "this key's format has no AAD" : item.fault);
+      }
+    }
+  };
+  std::vector<Bytes> messages;
+  std::vector<Bytes> aad;
+  for_each_item([&](DecryptJob& /*job*/, const RequestItems::Item& item, const char* fault) {
+    if (fault != nullptr) return;
+    messages.push_back(item.ciphertext);
+    aad.push_back(item.aad);
+  });
+  const ecies::Messages plaintexts = key.decrypt(engine_, messages, aad);
+  ++batches_;
+  std::size_t next = 0;
+  for_each_item([&](DecryptJob& job, const RequestItems::Item& item, const char* fault) {
+    if (fault != nullptr) return add_error(item, fault, job.answer);
+    const std::size_t index = next++;
+    if (!plaintexts.ok(index)) return add_error(item, decryption_failed, job.answer);
+    add_plaintext(item, plaintexts[index], job.answer);
+    ++job.decrypted;
+  });
+  for (const Slice& slice : slices) slice.job->next += slice.count;
+} catch (const std::exception&) {
+  for (const Slice& slice : slices) refuse_job(*slice.job, 500, "internal error");
+}
+
+// With the lock held.
+void RequestBatcher::pass_on(DecryptJob& job) {
+  if (job.status == 0 && job.next < job.items->size()) {
+    ready_items_ += job.items->size() - job.next;
+    return ready_.push_back(&job);
+  }
+  if (job.status == 0) {
+    end_answer(job.answer);
+    job.status = 200;
+  }
+  job.items.reset();
+  if (finished_.empty()) ::eventfd_write(event_.get(), 1);
+  finished_.push_back(&job);
+}
+
+}  // namespace modlane::cli

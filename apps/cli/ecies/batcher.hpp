@@ -1,0 +1,77 @@
+// Worker threads that parse requests, and gather their items into batches for one key.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <thread>
+
+#include "ecies/descriptor.hpp"
+#include "ecies/items.hpp"
+#include "modlane/ecies.hpp"
+
+namespace modlane::cli {
+
+using ServiceClock = std::chrono::steady_clock;
+
+/// One request. From submit() until it comes back finished, it is the batcher's alone.
+struct DecryptJob {
+  std::shared_ptr<const ecies::Decryptor> key;
+  std::string body;
+  ServiceClock::time_point accepted;
+
+  std::optional<RequestItems> items;
+  std::size_t next = 0;  ///< The items before it have their results in the answer.
+  std::size_t decrypted = 0;
+
+  unsigned status = 0;  ///< HTTP's, once it is finished.
+  WipedText answer;
+};
+
+class RequestBatcher {
+ public:
+  RequestBatcher(Options options, std::chrono::microseconds delay);
+  RequestBatcher(const RequestBatcher&) = delete;
+  RequestBatcher& operator=(const RequestBatcher&) = delete;
+  ~RequestBatcher();
+
+  void submit(DecryptJob& job);
+  /// From now on nothing waits for a fuller batch.
+  void hurry();
+  /// Readable while take_finished() has something.
+  [[nodiscard]] int descriptor() const { return event_.get(); }
+  std::vector<DecryptJob*> take_finished();
+  [[nodiscard]] std::uint64_t batches() const { return batches_; }
+
+ private:
+  /// The next `count` items of a job.
+  struct Slice {
+    DecryptJob* job;
+    std::size_t count;
+  };
+
+  void work();
+  [[nodiscard]] bool batch_is_due() const;
+  std::vector<Slice> gather();
+  void decrypt(const std::vector<Slice>& slices);
+  void pass_on(DecryptJob& job);
+
+  unsigned threads_;
+  Engine engine_;
+  Descriptor event_;
+  std::atomic<std::uint64_t> batches_ = 0;
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::chrono::microseconds delay_;
+  std::deque<DecryptJob*> unparsed_;
+  std::deque<DecryptJob*> ready_;
+  std::size_t ready_items_ = 0;
+  std::vector<DecryptJob*> finished_;
+  bool stopping_ = false;
+  std::vector<std::jthread> workers_;
+};
+
+}  // namespace modlane::cli

@@ -1,0 +1,77 @@
+#include "ecies/json.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "modlane/status.hpp"
+
+namespace modlane::cli {
+namespace {
+
+constexpr std::size_t max_json_depth = 32;
+
+[[noreturn]] void refuse_at(std::string_view text, std::size_t position) {
+  if (position >= text.size()) throw Error("not JSON: it ends too soon");
+  const std::string_view before = text.substr(0, position);
+  throw Error("not JSON at line " + std::to_string(1 + std::ranges::count(before, '\n')) +
+              ", column " + std::to_string(position - before.rfind('\n')));
+}
+
+/// The members that nlohmann::json::sax_parse calls.
+struct Events {
+  bool emit(JsonValue::Kind kind, std::string_view value = {}) {
+    visit({kind, depth, name, value});
+    name.clear();
+    if (kind >= JsonValue::object && ++depth > max_json_depth) throw Error("nested too deeply");
+    return true;
+  }
+  bool close() {
+    --depth;
+    return true;
+  }
+
+  bool null() { return emit(JsonValue::null); }
+  bool boolean(bool value) { return emit(JsonValue::boolean, value ? "true" : "false"); }
+  bool number_integer(std::int64_t value) { return emit(JsonValue::number, std::to_string(value)); }
+  bool number_unsigned(std::uint64_t value) {
+    return emit(JsonValue::number, std::to_string(value));
+  }
+  bool number_float(double /*value*/, const std::string& digits) {
+    return emit(JsonValue::number, digits);
+  }
+  bool string(const std::string& value) { return emit(JsonValue::string, value); }
+  static bool binary(const nlohmann::json::binary_t& /*value*/) { return false; }
+  bool start_object(std::size_t /*size*/) { return emit(JsonValue::object); }
+  bool start_array(std::size_t /*size*/) { return emit(JsonValue::array); }
+  bool end_object() { return close(); }
+  bool end_array() { return close(); }
+  bool key(const std::string& value) {
+    name = value;
+    return true;
+  }
+  [[noreturn]] bool parse_error(std::size_t read, const std::string& /*token*/,
+                                const std::exception& /*error*/) const {
+    refuse_at(text, read - 1);
+  }
+
+  std::string_view text;
+  const std::function<void(const JsonValue&)>& visit;
+  std::size_t depth = 0;
+  std::string name{};
+};
+
+}  // namespace
+
+void read_json(std::string_view text, bool allow_comments,
+               const std::function<void(const JsonValue&)>& visit) {
+  // The parser would take it for the end.
+  if (const std::size_t nul = text.find('\0'); nul != std::string_view::npos) {
+    if (nul < 4) throw Error("not JSON in UTF-8; is it UTF-16?");
+    refuse_at(text, nul);
+  }
+  Events events{text, visit};
+  nlohmann::json::sax_parse(text.data(), text.data() + text.size(), &events,
+                            nlohmann::json::input_format_t::json, true, allow_comments);
+}
+
+}  // namespace modlane::cli

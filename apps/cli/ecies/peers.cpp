@@ -1,0 +1,70 @@
+#include "ecies/peers.hpp"
+
+#include <fcntl.h>
+#include <sys/socket.h>
+
+#include <array>
+
+namespace modlane::cli {
+
+using namespace std::chrono_literals;
+
+Peers::Lingering::Lingering(int copy) : socket(copy, "dup"), until(ServiceClock::now() + 5s) {}
+
+void Peers::opened(int socket) {
+  peers_[socket] = {};
+  if (peers_.size() <= limit_) return;
+  std::size_t live = 0;
+  std::size_t strangers = 0;
+  std::array<int, 2> stalest{-1, -1};  // Among strangers, and among known clients.
+  for (const auto& [other, peer] : peers_) {
+    if (peer.cut) continue;
+    ++live;
+    if (other == socket || peer.phase == Peer::served) continue;
+    if (peer.known && peer.phase == Peer::reading) continue;
+    if (!peer.known) ++strangers;
+    int& best = stalest.at(peer.known ? 1 : 0);
+    if (best < 0 || peer.since < peers_.at(best).since) best = other;
+  }
+  if (live <= limit_) return;
+  // A flood without the token cannot push out those that have it, beyond a quarter of the places
+  // that are kept for newcomers to show theirs.
+  const int victim = stalest.at(4 * strangers >= limit_ || stalest[1] < 0 ? 0 : 1);
+  cut(victim < 0 ? socket : victim);
+}
+
+void Peers::closed(int socket) {
+  const Peer peer = peers_[socket];
+  peers_.erase(socket);
+  if (!peer.refused || peer.cut) return;
+  if (lingering_.size() == slack) lingering_.pop_front();
+  if (const int copy = ::fcntl(socket, F_DUPFD_CLOEXEC, 0); copy >= 0)
+    lingering_.emplace_back(copy);
+}
+
+// The HTTP library then finds the socket at its end, and closes it.
+void Peers::cut(int socket) {
+  ::shutdown(socket, SHUT_RDWR);
+  peers_.at(socket).cut = true;
+  ++dropped_;
+}
+
+void Peers::watch(std::vector<pollfd>& sockets) const {
+  for (const Lingering& each : lingering_) sockets.push_back({each.socket.get(), POLLIN, 0});
+}
+
+void Peers::tend() {
+  const ServiceClock::time_point now = ServiceClock::now();
+  lingering_.remove_if([&](const Lingering& each) {
+    // TCP discards what MSG_TRUNC reads.
+    const ssize_t count = ::recv(each.socket.get(), nullptr, 1 << 20, MSG_TRUNC | MSG_DONTWAIT);
+    return count == 0 || (count < 0 && errno != EAGAIN) || now > each.until;
+  });
+  if (now < next_sweep_) return;
+  next_sweep_ = now + 100ms;
+  for (const auto& [socket, peer] : peers_) {
+    if (!peer.cut && peer.phase != Peer::served && now - peer.since > timeout_) cut(socket);
+  }
+}
+
+}  // namespace modlane::cli

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+
+namespace modlane::cli {
+
+/// The bearer token. Only its hash is kept.
+class Token {
+ public:
+  static Token read(const std::string& path);
+  /// Writes a new one, for its owner's eyes only, and is true, unless the file exists.
+  static bool generate(const std::string& path);
+
+  /// In constant time.
+  [[nodiscard]] bool matches(std::string_view text) const;
+
+ private:
+  explicit Token(std::string_view text);
+
+  std::array<unsigned char, 32> hash_{};
+};
+
+}  // namespace modlane::cli
