@@ -1,0 +1,278 @@
+"""The service's answers, limits and signals."""
+
+import http.client
+import json
+import shutil
+import signal
+import socket
+import ssl
+import struct
+import subprocess
+import time
+from pathlib import Path
+
+from service import PATH, KeyTest, Service, b64
+
+SECRET = b64(b"a secret plaintext")
+OPENED = {"plaintext": SECRET}
+# It counts as beyond loopback, although nothing beyond can reach it.
+MAPPED = "::ffff:127.0.0.1"
+
+
+def is_closed(raw):
+    try:
+        return raw.recv(1) == b""
+    except ConnectionResetError:
+        return True
+
+
+def read_answer(raw):
+    response = http.client.HTTPResponse(raw)
+    response.begin()
+    return response.status, json.loads(response.read())
+
+
+class Serve(KeyTest):
+    def setUp(self):
+        super().setUp()
+        self.key = self.keygen("x25519")
+        self.good = {"ciphertext": self.encrypt(self.key, [SECRET])[0]}
+        self.body = json.dumps({"items": [self.good]})
+
+    def start(self, options=""):
+        return Service(self, f"--format hpke --key {self.key} {options}")
+
+    def check_works(self, service, **how):
+        self.assertEqual(service.ask([self.good], **how), (200, {"results": [OPENED]}))
+
+    def test_items_fail_alone_and_keep_their_refs(self):
+        service = self.start()
+        bound = self.encrypt(self.key, [f"{SECRET} YWFk"])[0]
+        ref = 'é"},\n\0\\'
+        cases = [
+            ({**self.good, "ref": ref}, {**OPENED, "ref": ref}),
+            ({"ciphertext": bound, "aad": "YWFk", "ref": 7}, {**OPENED, "ref": 7}),
+            ({"ciphertext": bound, "ref": ""}, {"error": "decryption failed", "ref": ""}),
+            ({"ciphertext": ""}, {"error": "decryption failed"}),
+            ({"ciphertext": "*", "ref": "r"}, {"error": "ciphertext is not base64", "ref": "r"}),
+            ({"ciphertext": 1234}, {"error": "ciphertext is not base64"}),
+            ({"ciphertext": [self.good]}, {"error": "ciphertext is not base64"}),
+            ({**self.good, "aad": "A"}, {"error": "aad is not base64"}),
+            ({**self.good, "ref": {}}, {"error": "ref is a string or a number"}),
+            ({**self.good, "info": ""}, {"error": "an item has only ciphertext, aad and ref"}),
+            ({}, {"error": "ciphertext is missing"}),
+            ([bound], {"error": "an item is an object"}),
+            ({**self.good, "aad": None, "ref": None}, OPENED),
+        ]
+        items, results = map(list, zip(*cases, strict=True))
+        self.assertEqual(service.ask(items), (200, {"results": results}))
+        self.assertEqual(service.ask([]), (200, {"results": []}))
+        metrics = service.metrics()
+        self.assertEqual(metrics['items_total{key="default",result="ok"}'], 3)
+        self.assertEqual(metrics['items_total{key="default",result="error"}'], 10)
+        self.assertEqual(metrics['request_seconds_bucket{le="+Inf"}'], 2)
+        for secret in [SECRET, "a secret", service.token, self.key.read_text().split("\n")[1]]:
+            self.assertNotIn(secret, service.log() + str(metrics))
+
+    def test_refusals_are_those_of_the_openapi_description(self):
+        service = self.start()
+        described = json.loads((Path(__file__).parents[2] / "docs/ecies-openapi.json").read_text())
+        statuses = described["paths"]["/v1/keys/{name}/decrypt"]["post"]["responses"]
+        for status, cause, body, how in [
+            (400, "ends too soon", "", {}),
+            (400, "line 2, column 2", '{"items":\n[x]}', {}),
+            (400, "not JSON", self.body + "\0", {}),
+            (400, '"items"', "[]", {}),
+            (400, '"items"', '{"items": {}}', {}),
+            (400, '"items"', '{"items": [], "items": []}', {}),
+            (400, "nested", '{"items":' + "[" * 10**6, {}),
+            (401, "token", self.body, {"headers": {}}),
+            (401, "token", self.body, {"headers": {"Authorization": "Bearer "}}),
+            (401, "token", self.body, {"headers": {"Authorization": f"Bearer {service.token}0"}}),
+            (401, "token", self.body, {"headers": {}, "path": "/v1/keys/other/decrypt"}),
+            (404, "no such key", self.body, {"path": "/v1/keys/other/decrypt"}),
+            (404, "no such path", self.body, {"path": "/v1/keys/decrypt"}),
+            (405, "POST", None, {"method": "GET"}),
+            (413, "100000 items", [0] * 100001, {}),
+            (413, "32 MiB", b" " * (2**25 + 1), {}),
+            (413, "32 MiB", iter([b" " * 2**20] * 33), {}),
+        ]:
+            with self.subTest((status, cause, how)):
+                found, answer = service.ask(body, **how)
+                self.assertEqual(found, status)
+                self.assertIn(cause, answer["error"])
+                self.assertIn(str(status), statuses)
+        self.assertEqual(read_answer(service.send(service.head(2**40)))[0], 413)
+        self.assertEqual(len(service.ask([0] * 99999 + [self.good])[1]["results"]), 100000)
+        health = service.ask(None, "/healthz", method="GET", headers={})
+        self.assertEqual(health, (200, {"status": "ok"}))
+
+    def test_the_token_is_generated_once_for_its_owner(self):
+        token = self.start().token
+        self.assertRegex(token, "^[0-9a-f]{64}$")
+        self.assertEqual((self.folder / "modlane.token").stat().st_mode & 0o777, 0o600)
+        self.assertEqual(self.start().token, token)
+
+    def test_requests_share_a_batch_and_a_full_queue_says_so(self):
+        service = self.start(f"--delay-us 10000000 --queue-bytes {4 * len(self.body)}")
+        waiting = [service.send(service.head(len(self.body)) + self.body) for _ in range(3)]
+        service.wait_for(lambda: service.metrics()["queue_bytes"] == 3 * len(self.body))
+        self.assertEqual(service.ask([self.good] * 2)[0], 429)
+        self.assertEqual(service.ask([0] * 20)[0], 429)
+        # They are still answered after SIGTERM, and without the rest of their delay.
+        service.process.terminate()
+        for raw in waiting:
+            self.assertEqual(read_answer(raw), (200, {"results": [OPENED]}))
+        self.assertEqual(service.process.wait(5), 0)
+
+    def test_a_full_batch_does_not_wait(self):
+        service = self.start("--delay-us 10000000 --threads 1")
+        first = service.send(service.head(len(self.body)) + self.body)
+        service.wait_for(lambda: service.metrics()["queue_bytes"] > 0)
+        self.assertEqual(service.ask([self.good] * 255)[1], {"results": [OPENED] * 255})
+        self.assertEqual(read_answer(first)[0], 200)
+        self.assertEqual(service.metrics()["batches_total"], 1)
+
+    def test_idle_and_slow_clients_starve_nobody(self):
+        service = self.start("--connections 16")
+        kept = service.connect()
+        self.check_works(service, connection=kept)
+        idle = [service.send("POST / HT" * (i % 2)) for i in range(200)]
+        self.check_works(service)
+        self.check_works(service, connection=kept)
+        self.assertTrue(is_closed(idle[0]))
+        for _ in range(40):
+            service.send(service.head(1000) + "{")
+        self.check_works(service)
+
+    def test_clients_that_vanish_leave_nothing_behind(self):
+        service = self.start()
+        body = json.dumps({"items": [self.good] * 300})
+        request = service.head(len(body)) + body
+        for i in range(30):
+            raw = service.send([request, request[:-9], request * 2][i % 3])
+            raw.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", i % 2, 0))
+            raw.close()
+        self.check_works(service)
+        service.wait_for(lambda: service.metrics()["connections"] == 1)
+        self.assertEqual(service.metrics()["queue_bytes"], 0)
+        service.process.terminate()
+        self.assertEqual(service.process.wait(10), 0)
+
+    def test_stalled_large_bodies_shut_out_no_small_one(self):
+        service = self.start("--queue-bytes 1")
+        stalled = [service.send(service.head(2**25) + " " * (2**25 - 1)) for _ in range(2)]
+        large = self.body + " " * 2**18
+        service.wait_for(lambda: service.ask(large)[0] == 429)
+        self.check_works(service)
+        for raw in stalled:
+            raw.close()
+        service.wait_for(lambda: service.ask(large)[0] == 200)
+
+    def test_trickling_does_not_put_off_the_time_out(self):
+        service = self.start("--timeout 1")
+        idle = service.send()
+        for start in [f"POST {PATH} HTTP/1.1\r\nX: ", service.head(1000)]:
+            raw = service.send(start)
+            with self.assertRaises(ConnectionError):
+                for _ in range(200):
+                    raw.sendall(b" ")
+                    time.sleep(0.05)
+        self.assertTrue(is_closed(idle))
+
+    def test_sigterm_waits_for_a_body_but_takes_nothing_new(self):
+        service = self.start()
+        kept = service.connect()
+        raw = service.send(service.head(len(self.body)))
+        self.check_works(service, connection=kept)
+        service.process.terminate()
+        service.wait_for(lambda: "stopping" in service.log())
+        self.assertEqual(service.ask(self.body, connection=kept)[0], 503)
+        raw.sendall(self.body.encode())
+        self.assertEqual(read_answer(raw), (200, {"results": [OPENED]}))
+        self.assertEqual(service.process.wait(60), 0)
+
+    def test_config_and_reload(self):
+        keys = {"default": {"format": "hpke", "key": "key"}}
+        config = self.write("config", "\ufeff// note\r\n" + json.dumps({"keys": keys}))
+        service = Service(self, f"--config {config}")
+
+        def reload(text):
+            self.write("config", text)
+            before = service.log().count("\n")
+            service.process.send_signal(signal.SIGHUP)
+            service.wait_for(lambda: service.log().count("\n") > before)
+            return service.log().splitlines()[-1]
+
+        keys["b.2"] = {"format": "tink", "key": "second", "key_id": 5, "compressed": True}
+        self.assertIn("reload failed", reload(json.dumps({"keys": keys})))
+        self.check_works(service)
+        options = "--format tink --key-id 5 --compressed"
+        item = {"ciphertext": self.encrypt(self.keygen("p256", "second"), [SECRET], options)[0]}
+        begun = service.send(service.head(len(self.body)))
+        self.check_works(service)
+        del keys["default"]
+        self.write("modlane.token", "a-new-token-0123456789\r\n")
+        self.assertIn("reloaded", reload(json.dumps({"keys": keys})))
+        begun.sendall(self.body.encode())
+        self.assertEqual(read_answer(begun), (200, {"results": [OPENED]}))
+        self.assertEqual(service.ask([item], "/v1/keys/b.2/decrypt")[0], 401)
+        service.token = "a-new-token-0123456789"
+        self.assertEqual(service.ask([self.good])[0], 404)
+        answer = service.ask([item, self.good, {**item, "aad": "AA=="}], "/v1/keys/b.2/decrypt")[1]
+        errors = [{"error": "decryption failed"}, {"error": "this key's format has no AAD"}]
+        self.assertEqual(answer, {"results": [OPENED, *errors]})
+
+    def test_bad_settings(self):
+        key = '{"format": "hpke", "key": "key"}'
+        for text, cause in {
+            "{}": "no key",
+            "port = 1": "not JSON at line 1",
+            '{"prot": 1}': "prot: there is no such option",
+            '{"timeout": 0}': "timeout: expected a whole number",
+            '{"keys": {"a": {"key": "key"}}}': "key a: both a key and its format",
+            f'{{"keys": {{"a": {key}, "a": {key}}}}}': "keys.a: it is given twice",
+            f'{{"keys": {{"a\\"b": {key}}}}}': "a key's name",
+            f'{{"address": "{MAPPED}", "keys": {{"a": {key}}}}}': "needs TLS",
+        }.items():
+            with self.subTest(text):
+                config = self.write("config", text)
+                self.check_refused(f"serve --port 0 --config {config}", cause, timeout=60)
+        serve = f"serve --format hpke --key {self.key} --token-file {self.folder / 'token'} --port"
+        for token, cause in {"": "one token", "short": "at least 16", "a" * 20 + "#b": "#"}.items():
+            self.write("token", token)
+            self.check_refused(f"{serve} 0", cause, timeout=60)
+        self.write("token", "a" * 20)
+        self.check_refused(f"{serve} 0 --tls-key {self.key}", "go together", timeout=60)
+        both = f"--tls-key {self.key} --tls-cert {self.key}"
+        self.check_refused(f"{serve} 0 {both}", "cannot start TLS", timeout=60)
+        self.check_refused(f"{serve} {self.start().port}", "cannot listen", timeout=60)
+
+    def test_tls(self):
+        if not shutil.which("openssl"):
+            self.skipTest("needs the openssl command")
+        key, certificate = self.keygen("p256", "tls"), self.folder / "certificate"
+        request = f"req -x509 -key {key} -out {certificate} -subj /CN=test -addext"
+        subprocess.run(["openssl", *request.split(), "subjectAltName=IP:127.0.0.1"], check=True)
+        context = ssl.create_default_context(cafile=certificate)
+
+        def connect(address):
+            service = self.start(f"--tls-cert {certificate} --tls-key {key} --address {address}")
+            connection = http.client.HTTPSConnection("127.0.0.1", service.port, context=context)
+            self.addCleanup(connection.close)
+            return service, connection
+
+        service, connection = connect("127.0.0.1")
+        service.send()
+        answer = service.ask([self.good] * 300, connection=connection)[1]
+        self.assertEqual(answer, {"results": [OPENED] * 300})
+        with self.assertRaises((ConnectionError, http.client.HTTPException)):
+            service.ask([self.good])
+        try:
+            with socket.socket(socket.AF_INET6) as probe:
+                probe.bind((MAPPED, 0))
+        except OSError:
+            self.skipTest("the token for metrics beyond loopback: needs IPv6")
+        service, connection = connect(MAPPED)
+        self.assertEqual(service.ask(None, "/metrics", connection, "GET")[0], 200)
+        self.assertEqual(service.ask(None, "/metrics", connection, "GET", {})[0], 401)

@@ -1,0 +1,39 @@
+// libFuzzer's target for the service's requests, and for base64.
+#include <cstdlib>
+#include <optional>
+
+#include "ecies/items.hpp"
+#include "ecies/json.hpp"
+#include "modlane/status.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace modlane::cli;
+  const std::string_view body(reinterpret_cast<const char*>(data), size);
+  WipedText text;
+  if (modlane::WipedBytes bytes; read_base64(body, bytes)) {
+    append_base64(bytes, text);
+    if (text != body) std::abort();
+  }
+
+  std::optional<RequestItems> items;
+  try {
+    items.emplace(body);
+  } catch (const modlane::Error&) {
+    return 0;
+  }
+  begin_answer(text);
+  for (std::size_t i = 0; i < items->size(); ++i) {
+    const RequestItems::Item& item = (*items)[i];
+    if (item.fault != nullptr) {
+      add_error(item, item.fault, text);
+    } else {
+      add_plaintext(item, i % 2 == 0 ? item.ciphertext : item.aad, text);
+    }
+  }
+  end_answer(text);
+  // No ref may break out of its result.
+  std::size_t results = 0;
+  read_json(text, false, [&](const JsonValue& value) { results += value.depth == 2 ? 1 : 0; });
+  if (results != items->size()) std::abort();
+  return 0;
+}
