@@ -146,14 +146,16 @@ class Serve(KeyTest):
         self.check_works(service)
 
     def test_clients_that_vanish_leave_nothing_behind(self):
-        service = self.start()
+        service = self.start("--timeout 600")
         body = json.dumps({"items": [self.good] * 300})
         request = service.head(len(body)) + body
         for i in range(30):
             raw = service.send([request, request[:-9], request * 2][i % 3])
             raw.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", i % 2, 0))
             raw.close()
-        self.check_works(service)
+        half_closed = service.send(request)
+        half_closed.shutdown(socket.SHUT_WR)
+        self.assertEqual(read_answer(half_closed), (200, {"results": [OPENED] * 300}))
         service.wait_for(lambda: service.metrics()["connections"] == 1)
         self.assertEqual(service.metrics()["queue_bytes"], 0)
         service.process.terminate()
@@ -161,9 +163,13 @@ class Serve(KeyTest):
 
     def test_stalled_large_bodies_shut_out_no_small_one(self):
         service = self.start("--queue-bytes 1")
-        stalled = [service.send(service.head(2**25) + " " * (2**25 - 1)) for _ in range(2)]
         large = self.body + " " * 2**18
-        service.wait_for(lambda: service.ask(large)[0] == 429)
+        stalled = []
+        # Two fill the room, unless `large` comes before their end and one is refused in its place.
+        while service.ask(large)[0] != 429:
+            self.assertLess(len(stalled), 10)
+            stalled.append(service.send(service.head(2**25) + " " * (2**25 - 1)))
+            time.sleep(0.2)
         self.check_works(service)
         for raw in stalled:
             raw.close()

@@ -54,7 +54,10 @@ MHD_Result Api::handle(Exchange& exchange, std::string_view method, std::string_
     return MHD_YES;
   }
   if (exchange.status != 0) return answer(exchange);
-  return exchange.key ? accept(exchange) : report(exchange, path);
+  if (!exchange.key) return report(exchange, path);
+  // Suspended at the first call, libmicrohttpd 0.9.75 would read again when resumed, and drop the
+  // answer if the client has closed its own half. It calls again at once, done with reading.
+  return std::exchange(exchange.ended, true) ? accept(exchange) : MHD_YES;
 }
 
 // A refusal goes out before any of the body is read, and closes the connection.
@@ -89,9 +92,9 @@ MHD_Result Api::begin(Exchange& exchange, std::string_view method, std::string_v
 }
 
 bool Api::authorized(const Exchange& exchange) {
-  constexpr std::string_view scheme = "Bearer ";
   std::string_view text = header_of(exchange, "Authorization");
-  if (::strncasecmp(text.data(), scheme.data(), scheme.size()) != 0) return false;
+  const std::string scheme(text.substr(0, text.find(' ')));
+  if (::strcasecmp(scheme.c_str(), "Bearer") != 0) return false;
   text.remove_prefix(std::min(text.size(), text.find_first_not_of(' ', scheme.size())));
   if (!token.matches(text.substr(0, text.find_last_not_of(" \t") + 1))) return false;
   return peers[exchange.socket].known = true;

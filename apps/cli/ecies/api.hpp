@@ -22,6 +22,7 @@ struct Exchange : DecryptJob {
   std::size_t queued = 0;
   std::size_t in_transit = 0;  ///< Its share of the bytes on their way in or out.
   bool begun = false;
+  bool ended = false;
 };
 
 class Api {

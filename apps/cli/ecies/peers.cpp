@@ -62,8 +62,16 @@ void Peers::tend() {
   });
   if (now < next_sweep_) return;
   next_sweep_ = now + 100ms;
+  std::vector<pollfd> senders;
   for (const auto& [socket, peer] : peers_) {
     if (!peer.cut && peer.phase != Peer::served && now - peer.since > timeout_) cut(socket);
+    if (!peer.cut && peer.phase == Peer::sending) senders.push_back({socket, POLLRDHUP, 0});
+  }
+  // libmicrohttpd 0.9.75 misses an end of input that comes with the last bytes. This wakes it
+  // again.
+  if (::poll(senders.data(), senders.size(), 0) <= 0) return;
+  for (const pollfd& each : senders) {
+    if (each.revents != 0) ::shutdown(each.fd, SHUT_RD);
   }
 }
 
