@@ -72,8 +72,8 @@ class Cyclotomic {
     --packs_;
   }
 
-  [[nodiscard]] MODLANE_INLINE int count() const { return Count ? Count : form_.coefficients; }
-  [[nodiscard]] MODLANE_INLINE int width() const { return Width ? Width : shape_.width; }
+  [[nodiscard]] MODLANE_INLINE int count() const { return Count != 0 ? Count : form_.coefficients; }
+  [[nodiscard]] MODLANE_INLINE int width() const { return Width != 0 ? Width : shape_.width; }
   [[nodiscard]] MODLANE_INLINE int limbs() const { return count() * width(); }
   // A product's coefficient has 2 width() columns, of which whole lanes leave the last empty.
   [[nodiscard]] MODLANE_INLINE int columns() const { return 2 * width() - (L::split ? 0 : 1); }
@@ -102,7 +102,7 @@ class Cyclotomic {
   MODLANE_INLINE void multiply(V* r, const V* x, const V* y) const {
     // Fixed sizes keep their columns in registers.
     Acc<L> fixed_columns[(2 * Count + 1) * Width + 1];
-    Acc<L>* z = Count ? fixed_columns : field_.scratch;
+    Acc<L>* z = Count != 0 ? fixed_columns : field_.scratch;
     nogami(z, x, y, z + 2 * limbs());
     if (shape_.chained) {
       for (unsigned i = 0; i < shape_.rounds; ++i) chained_round(z);
@@ -121,8 +121,8 @@ class Cyclotomic {
     const int w = width();
     V fixed_factors[2 * Width + 1];
     Acc<L> fixed_sum[2 * Width + 1];
-    Acc<L>* out = Width ? fixed_sum : slack + w;
-    V* u = Width ? fixed_factors : reinterpret_cast<V*>(out + 2 * w);
+    Acc<L>* out = Width != 0 ? fixed_sum : slack + w;
+    V* u = Width != 0 ? fixed_factors : reinterpret_cast<V*>(out + 2 * w);
     V* v = u + w;
     MODLANE_FOR(j, w, slack[j] = Acc<L>{});
     MODLANE_FOR(i, h, MODLANE_FOR(j, w, {

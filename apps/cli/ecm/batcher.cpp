@@ -36,7 +36,7 @@ Integer Batcher::random_sigma(ecm::Family family) {
   return to_integer(std::uniform_int_distribution<std::uint64_t>(6, most)(random_));
 }
 
-Integer Batcher::next_sigma(Job& job) {
+Integer Batcher::next_sigma(EcmJob& job) {
   if (settings_.resume) return job.sigma;
   if (!settings_.sigma) return random_sigma(job.family);
   Integer sigma = job.sigma;
@@ -57,11 +57,11 @@ void Batcher::fill(EcmState& state, JobReader& reader) {
   std::map<std::size_t, std::size_t> room;
   for (std::size_t i = 0; i < max_jobs; ++i) {
     if (i == state.jobs.size()) {
-      std::optional<Job> next = reader.next(false);
+      std::optional<EcmJob> next = reader.next(false);
       if (!next) return;
       state.jobs.push_back(std::move(*next));
     }
-    Job& job = state.jobs[i];
+    EcmJob& job = state.jobs[i];
     if (job.settled) continue;
     if (job.family != state.family || job.b1_done != state.b1_done) return;
 

@@ -33,7 +33,7 @@ class Batcher {
  private:
   Integer random_sigma(ecm::Family family);
   [[nodiscard]] std::size_t capacity(const Aim& aim, std::size_t bits) const;
-  Integer next_sigma(Job& job);
+  Integer next_sigma(EcmJob& job);
 
   const EcmSettings& settings_;
   const Engine& engine_;

@@ -32,7 +32,7 @@ void Number::divide(const Integer& factor) {
   text = digits ? value.get_str() : fmt::format("({})/{}", text, factor.get_str());
 }
 
-std::optional<Job> JobReader::next(bool patient) {
+std::optional<EcmJob> JobReader::next(bool patient) {
   constexpr BlockLimits one_line{1, max_line_bytes};
   while (texts_.empty()) {
     if (!(patient ? lines_.read(one_line, block_) : lines_.read_ready(one_line, block_))) return {};
@@ -46,15 +46,15 @@ std::optional<Job> JobReader::next(bool patient) {
       texts_.emplace_back(block_[line]);
     }
   }
-  Job job = make(texts_.front());
+  EcmJob job = make(texts_.front());
   job.id = count_++;
   if (settings_.checkpoint) fingerprint_ = digest(fingerprint_ + texts_.front());
   texts_.pop_front();
   return job;
 }
 
-Job JobReader::make(const std::string& text) const {
-  Job job;
+EcmJob JobReader::make(const std::string& text) const {
+  EcmJob job;
   job.line = block_.lines.front().number;
   job.family = settings_.family;
   job.sigma = settings_.sigma.value_or(0);

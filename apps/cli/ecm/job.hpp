@@ -20,7 +20,7 @@ struct Number {
   void divide(const Integer& factor);
 };
 
-struct Job {
+struct EcmJob {
   std::uint64_t id = 0;  ///< Its place in the input, from 0.
   std::uint64_t line = 0;
   std::string failure;  ///< Why it cannot be run; else empty.
@@ -42,7 +42,7 @@ class JobReader {
   explicit JobReader(const EcmSettings& settings) : settings_(settings), lines_(settings.input) {}
 
   /// None at the end of the input, or if it would have to wait and is not `patient`.
-  std::optional<Job> next(bool patient);
+  std::optional<EcmJob> next(bool patient);
 
   [[nodiscard]] std::uint64_t count() const { return count_; }
   /// Of all the jobs so far.
@@ -51,7 +51,7 @@ class JobReader {
   [[nodiscard]] double jobs_left() const;
 
  private:
-  [[nodiscard]] Job make(const std::string& text) const;
+  [[nodiscard]] EcmJob make(const std::string& text) const;
 
   const EcmSettings& settings_;
   LineReader lines_;

@@ -66,7 +66,7 @@ class Search {
       } else if (!state_.jobs.empty()) {
         batcher_.fill(state_, reader_);
         start(nullptr);
-      } else if (std::optional<Job> job = reader_.next(true)) {
+      } else if (std::optional<EcmJob> job = reader_.next(true)) {
         state_.jobs.push_back(std::move(*job));
         report();
       } else if (!interrupted()) {
@@ -80,7 +80,7 @@ class Search {
 
   const Aim& aim() { return batcher_.aim(state_.family, state_.b1_done); }
 
-  [[nodiscard]] bool finished(const Job& job) const {
+  [[nodiscard]] bool finished(const EcmJob& job) const {
     return job.settled || (job.curves_done != 0 && job.curves_done == settings_.curves.value_or(1));
   }
 
@@ -118,7 +118,7 @@ class Search {
     if (ripe) gather();
     factored_ = false;
     while (!state_.jobs.empty() && !interrupted()) {
-      Job& job = state_.jobs.front();
+      EcmJob& job = state_.jobs.front();
       open(job);
       while (!finished(job) && mpz_even_p(job.rest.value.get_mpz_t()) != 0) {
         transcript_.count_curve(job);
@@ -146,13 +146,13 @@ class Search {
       keep();
   }
 
-  void open(Job& job) {
+  void open(EcmJob& job) {
     if (std::exchange(opened_, true)) return;
     if (!job.failure.empty()) {
       state_.status |= failed;
       return transcript_.fail(job);
     }
-    Job shown = job;
+    EcmJob shown = job;
     // A save line for the number of the line before carries on with its cofactor.
     if (settings_.resume && job.curves_done == 0 && state_.previous.failure.empty() &&
         job.input.value == state_.previous.input.value) {
@@ -173,7 +173,7 @@ class Search {
   }
 
   // False if it is too early to tell. The curve ran on a multiple of what is left of the number.
-  bool report_curve(Job& job, std::size_t lane) {
+  bool report_curve(EcmJob& job, std::size_t lane) {
     ecm::Find find{lane, 1, gcd(harvest_.found[0][lane], job.rest.value)};
     if (find.factor == 1) {
       if (run_->stage() != 3) return false;
@@ -195,14 +195,14 @@ class Search {
     return true;
   }
 
-  unsigned record(Job& job, unsigned stage, const Integer& factor) {
+  unsigned record(EcmJob& job, unsigned stage, const Integer& factor) {
     const unsigned status = transcript_.factor(job, stage, factor);
     state_.status = (state_.status & failed) | status;
     factored_ = true;
     return status;
   }
 
-  void save(const Job& job, std::size_t lane) {
+  void save(const EcmJob& job, std::size_t lane) {
     const Integer& n = job.rest.value;
     if (!save_file_ || mpz_even_p(n.get_mpz_t()) != 0 || gcd(harvest_.found[0][lane], n) != 1)
       return;

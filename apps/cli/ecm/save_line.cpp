@@ -80,7 +80,7 @@ unsigned long checksum(const Integer& product) {
 
 // GMP-ECM 7 leaves PARAM out when it chose the parametrisation itself. Its random sigmas then tell:
 // those of param 1 have 32 bits, and those of param 0 have 64.
-Family unstated_family(const Fields& fields, const Job& job) {
+Family unstated_family(const Fields& fields, const EcmJob& job) {
   if (job.family != Family::edwards) return job.family;
   const bool chosen = fields.contains("PROGRAM") && fields.at("PROGRAM").starts_with("GMP-ECM 7");
   return chosen && valid_sigma(Family::param1, job.sigma) ? Family::param1 : Family::param0;
@@ -93,7 +93,7 @@ bool holds_residue(std::string_view line) {
   return !line.empty() && !line.starts_with('#');
 }
 
-void read_save_line(std::string_view line, Job& job) {
+void read_save_line(std::string_view line, EcmJob& job) {
   const Fields fields = split(line);
   if (fields.contains("METHOD") && fields.at("METHOD") != "ECM") {
     throw Error(fmt::format("METHOD={} is not supported", printable(fields.at("METHOD"))));

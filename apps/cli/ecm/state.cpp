@@ -22,8 +22,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Snapshot, stage, bound, bits, residues, finds
 namespace modlane::cli {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Number, value, text)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, id, line, failure, input, family, sigma, x, b1_done, rest,
-                                   findings, curves_done, settled)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EcmJob, id, line, failure, input, family, sigma, x, b1_done,
+                                   rest, findings, curves_done, settled)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Lane, job, n, sigma, x, reported)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EcmState, status, jobs, previous, lanes, family, b1_done,
                                    seconds)

@@ -21,8 +21,8 @@ struct Lane {
 
 struct EcmState {
   unsigned status = 0;
-  std::deque<Job> jobs;  ///< Read, and not yet finished.
-  Job previous;          ///< The last one that was.
+  std::deque<EcmJob> jobs;  ///< Read, and not yet finished.
+  EcmJob previous;          ///< The last one that was.
 
   std::vector<Lane> lanes;  ///< In the order of their jobs. None between batches.
   ecm::Family family = ecm::Family::edwards;

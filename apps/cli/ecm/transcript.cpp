@@ -33,7 +33,7 @@ Transcript::Transcript(const EcmSettings& settings, const Engine& engine)
   if (!quiet()) text_ = "GMP-ECM 7.0.5 interface of modlane " MODLANE_VERSION " [ECM]\n";
 }
 
-void Transcript::open(const Job& job, const Aim& aim) {
+void Transcript::open(const EcmJob& job, const Aim& aim) {
   if (!quiet()) {
     if (settings_.resume) text_ += "Resuming ECM residue\n";
     text_ +=
@@ -43,7 +43,7 @@ void Transcript::open(const Job& job, const Aim& aim) {
   text_ += job.findings;
 }
 
-void Transcript::explain(const Job& job, const Aim& aim) {
+void Transcript::explain(const EcmJob& job, const Aim& aim) {
   const std::uint64_t curves = settings_.curves.value_or(1);
   if (!settings_.named_curves() && aim.bounds.b2 > aim.bounds.b1) {
     text_ += fmt::format("For {} digits, a curve counts as {:.2f} of GMP-ECM's with its default B2",
@@ -75,7 +75,7 @@ void Transcript::explain(const Job& job, const Aim& aim) {
       fmt::join(sizes, "\t"), fmt::join(counts, "\t"));
 }
 
-void Transcript::fail(const Job& job) {
+void Transcript::fail(const EcmJob& job) {
   if (quiet()) text_ += fmt::format("error: {}\n", job.failure);
   note(fmt::format("modlane: line {}: {}\n", job.line, job.failure));
 }
@@ -86,11 +86,11 @@ void Transcript::note(std::string_view lines) {
   write_err(lines);
 }
 
-void Transcript::close(const Job& job) {
+void Transcript::close(const EcmJob& job) {
   if (quiet()) text_ += job.rest.text + "\n";
 }
 
-void Transcript::count_curve(Job& job) {
+void Transcript::count_curve(EcmJob& job) {
   if (++job.curves_done == 1 || quiet()) return;
   const std::uint64_t curves = settings_.curves.value_or(1);
   text_ += curves == 0 ? fmt::format("Run {}:\n", job.curves_done)
@@ -115,7 +115,7 @@ void Transcript::step(unsigned stage, double seconds) {
   if (!quiet()) text_ += fmt::format("Step {} took {:.0f}ms\n", stage, 1000 * seconds);
 }
 
-unsigned Transcript::factor(Job& job, unsigned stage, const Integer& factor) {
+unsigned Transcript::factor(EcmJob& job, unsigned stage, const Integer& factor) {
   const std::string value = factor.get_str();
   std::string lines = fmt::format("********** Factor found in step {}: {}\n", stage, value);
   unsigned status = prime_cofactor;
@@ -152,7 +152,7 @@ void Transcript::flush() {
 
 void Transcript::show_status(const EcmState& state, const JobReader& reader, const Aim& aim,
                              double share, double seconds_per_curve) {
-  const Job& job = state.jobs.front();
+  const EcmJob& job = state.jobs.front();
   const std::uint64_t limit = settings_.curves.value_or(1);
   const double under_way = share * std::ranges::count(state.lanes, false, &Lane::reported);
   const double left =

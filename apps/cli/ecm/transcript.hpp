@@ -13,16 +13,16 @@ class Transcript {
   Transcript(const EcmSettings& settings, const Engine& engine);
 
   /// Starts a job, or starts it again after a checkpoint.
-  void open(const Job& job, const Aim& aim);
-  void fail(const Job& job);
-  void close(const Job& job);
+  void open(const EcmJob& job, const Aim& aim);
+  void fail(const EcmJob& job);
+  void close(const EcmJob& job);
 
   /// Counts one of the job's curves.
-  void count_curve(Job& job);
+  void count_curve(EcmJob& job);
   void curve(const Aim& aim, const Integer& sigma);
   void step(unsigned stage, double seconds);
   /// Divides the factor out of the job, and returns the exit status that it earns.
-  unsigned factor(Job& job, unsigned stage, const Integer& factor);
+  unsigned factor(EcmJob& job, unsigned stage, const Integer& factor);
 
   /// Nothing is written before this.
   void flush();
@@ -39,7 +39,7 @@ class Transcript {
 
  private:
   [[nodiscard]] bool quiet() const { return settings_.verbosity == Verbosity::quiet; }
-  void explain(const Job& job, const Aim& aim);
+  void explain(const EcmJob& job, const Aim& aim);
 
   const EcmSettings& settings_;
   const Engine& engine_;
