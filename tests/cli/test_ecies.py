@@ -48,6 +48,8 @@ class Messages(KeyTest):
         ]:
             self.check(self.decrypt, table, ["aGk="])
         self.check(self.decrypt, f"Monday\naad,message\nYWFk,{sealed}", [Failure("title"), "aGk="])
+        # This title is base64.
+        self.check(self.decrypt, f"Confidential\naad,message\nYWFk,{sealed}", [FAILED, "aGk="])
         self.check_refused(self.decrypt, "nothing else", f"id,message\n1234,{sealed}\n")
         self.check_refused(self.decrypt, "once", "message,message\n")
 
@@ -91,6 +93,9 @@ class Messages(KeyTest):
             f"decrypt --format pgp --key {self.key}": "choose from hpke",
             f"decrypt --format geth --key {self.key}": "secp256k1, p256, not on x25519",
             f"decrypt --format hpke --key {PRIVATE}": "looks like a secret",
+            f"decrypt --format hpke --key MC4CAQAwBQYDK2VuBCIEI{'A' * 21}/{'A' * 21}": "a secret",
+            f"decrypt --format hpke --key {'A' * 21}/{'A' * 21}=": "a secret",
+            f"encrypt --format geth --key {self.keygen('p256', 'p256')}.pub": "--curve",
             f"encrypt --format hpke --key {self.write('text', 'a b')}": "no key was found",
             f"{self.decrypt} --curve p256": "not for p256",
             f"{self.decrypt} --zero-iv": "no option for a zero IV",

@@ -18,8 +18,8 @@ constexpr std::size_t message_bytes = 2048;
 
 bool is_base64(std::string_view cell) {
   WipedBytes bytes;
-  // So a title's first word, such as "Test", does not rule out a header below it.
-  return cell.size() > 8 && read_base64(cell, bytes);
+  // So a title's first word, such as "Confidential", does not rule out a header below it.
+  return cell.size() > 20 && read_base64(cell, bytes);
 }
 
 /// Holds one block of items at a time.

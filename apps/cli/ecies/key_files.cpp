@@ -101,8 +101,9 @@ std::optional<PublicKey> parse_hex_point(WipedBytes point, const KeySettings& ke
     if (is_public_key(curve, Bytes(point))) return PublicKey{curve, {point.begin(), point.end()}};
   }
   throw Error(
-      fmt::format("the hex is no public key on {}; give the line that keygen or pubkey prints",
-                  given ? given->name() : "this format's curves"));
+      fmt::format("the hex is no public key on {}; give the line that keygen or pubkey prints{}",
+                  given ? given->name() : "this format's curves",
+                  given && !key.curve ? ", and --curve for another curve" : ""));
 }
 
 PublicKey parse_public(std::string_view text, const KeySettings& key) {

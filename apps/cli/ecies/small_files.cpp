@@ -15,8 +15,12 @@ constexpr std::size_t max_small_file_bytes = std::size_t{1} << 20;
 
 std::string shown_file(const std::string& path) {
   const std::string_view name = std::string_view(path).substr(path.rfind('/') + 1);
-  const bool secret = (name.size() >= 32 && name.find_first_of(".-_") == std::string_view::npos) ||
-                      path.find("PRIVATE KEY") != std::string::npos;
+  bool secret = (name.size() >= 32 && name.find_first_of(".-_") == std::string_view::npos) ||
+                path.ends_with('=');
+  // Base64 has slashes of its own. These follow the short and long lengths of PKCS #8 and SEC 1.
+  for (const char* mark : {"PRIVATE KEY", "CAQAw", "AgEAM", "CAQEE", "AgEBB"}) {
+    secret = secret || path.find(mark) != std::string::npos;
+  }
   return secret ? "a file whose name looks like a secret" : "'" + printable(path, 200) + "'";
 }
 
