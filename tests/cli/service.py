@@ -42,11 +42,11 @@ class KeyTest(CommandTest):
 
 
 class Service:
-    def __init__(self, test, options):
+    def __init__(self, test, options, **how):
         self.log_file = test.folder / "log"
         with self.log_file.open("w") as log:
             command = [MODLANE, "serve", "--port", "0", *options.split()]
-            self.process = subprocess.Popen(command, stdout=log, stderr=log, cwd=test.folder)
+            self.process = subprocess.Popen(command, stdout=log, stderr=log, cwd=test.folder, **how)
         self.cleanup = test.addCleanup
         self.cleanup(self.process.wait)
         self.cleanup(self.process.kill)

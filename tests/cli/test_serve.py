@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import os
 import shutil
 import signal
 import socket
@@ -86,6 +87,7 @@ class Serve(KeyTest):
             (400, '"items"', '{"items": {}}', {}),
             (400, '"items"', '{"items": [], "items": []}', {}),
             (400, "nested", '{"items":' + "[" * 10**6, {}),
+            (400, "line ends", "\n" * 4_000_001, {}),
             (401, "token", self.body, {"headers": {}}),
             (401, "token", self.body, {"headers": {"Authorization": "Bearer "}}),
             (401, "token", self.body, {"headers": {"Authorization": f"Bearer {service.token}0"}}),
@@ -194,9 +196,31 @@ class Serve(KeyTest):
         service.process.terminate()
         service.wait_for(lambda: "stopping" in service.log())
         self.assertEqual(service.ask(self.body, connection=kept)[0], 503)
+        service.process.send_signal(signal.SIGINT)
         raw.sendall(self.body.encode())
         self.assertEqual(read_answer(raw), (200, {"results": [OPENED]}))
         self.assertEqual(service.process.wait(60), 0)
+        self.assertEqual(service.log().count("stopping"), 1)
+
+    def test_sigterm_loses_no_answer_to_input_that_follows_the_request(self):
+        service = self.start("--delay-us 10000000")
+        # The answer is too long for the client's buffer alone, and fits with the service's.
+        ref = "r" * 500_000
+        body = json.dumps({"items": [{**self.good, "ref": ref}]})
+        raw = service.send(service.head(len(body)) + body)
+        service.wait_for(lambda: service.metrics()["queue_bytes"] > 0)
+        raw.sendall(b"\r\n")
+        service.process.terminate()
+        time.sleep(0.3)
+        raw.sendall(b"\r\n")
+        self.assertEqual(read_answer(raw), (200, {"results": [{**OPENED, "ref": ref}]}))
+        self.assertEqual(service.process.wait(60), 0)
+
+    def test_no_core_file(self):
+        # The kernel gives root the files in /proc of a process that it would not dump.
+        how = {"group": 65534} if os.geteuid() == 0 else {}
+        service = Service(self, f"--format hpke --key {self.key}", **how)
+        self.assertEqual(Path(f"/proc/{service.process.pid}/status").stat().st_gid, 0)
 
     def test_config_and_reload(self):
         keys = {"default": {"format": "hpke", "key": "key"}}

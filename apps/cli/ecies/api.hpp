@@ -44,7 +44,8 @@ class Api {
     draining_ = true;
     batcher.hurry();
   }
-  [[nodiscard]] bool drained() const { return draining_ && under_way_ == 0; }
+  [[nodiscard]] bool draining() const { return draining_; }
+  [[nodiscard]] bool drained() const { return draining_ && under_way_ == 0 && !peers.delivering(); }
   [[nodiscard]] std::uint64_t accepted() const { return accepted_; }
 
   Keyring keys;

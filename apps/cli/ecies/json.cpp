@@ -9,6 +9,9 @@ namespace modlane::cli {
 namespace {
 
 constexpr std::size_t max_json_depth = 32;
+/// For its own error text, the parser spells each out in eight characters, several times over.
+/// The longest request, indented with tabs, has fewer.
+constexpr std::ptrdiff_t max_control_characters = 4'000'000;
 
 [[noreturn]] void refuse_at(std::string_view text, std::size_t position) {
   if (position >= text.size()) throw Error("not JSON: it ends too soon");
@@ -68,6 +71,11 @@ void read_json(std::string_view text, bool allow_comments,
   if (const std::size_t nul = text.find('\0'); nul != std::string_view::npos) {
     if (nul < 4) throw Error("not JSON in UTF-8; is it UTF-16?");
     refuse_at(text, nul);
+  }
+  const auto is_control = [](unsigned char c) { return c < ' '; };
+  if (std::ssize(text) > max_control_characters &&
+      std::ranges::count_if(text, is_control) > max_control_characters) {
+    throw Error("there are more than 4000000 tabs and line ends");
   }
   Events events{text, visit};
   nlohmann::json::sax_parse(text.data(), text.data() + text.size(), &events,

@@ -1,13 +1,25 @@
 #include "ecies/peers.hpp"
 
 #include <fcntl.h>
+#include <linux/sockios.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <array>
 
 namespace modlane::cli {
+namespace {
 
 using namespace std::chrono_literals;
+
+/// The client has not acknowledged all that was written. The end of the stream counts as a byte.
+bool has_undelivered(int socket) {
+  int bytes = 0;
+  return ::ioctl(socket, SIOCOUTQ, &bytes) == 0 && bytes > 1;
+}
+
+}  // namespace
 
 Peers::Lingering::Lingering(int copy) : socket(copy, "dup"), until(ServiceClock::now() + 5s) {}
 
@@ -36,10 +48,18 @@ void Peers::opened(int socket) {
 void Peers::closed(int socket) {
   const Peer peer = peers_[socket];
   peers_.erase(socket);
-  if (!peer.refused || peer.cut) return;
+  if (peer.cut || !(peer.refused || has_undelivered(socket))) return;
   if (lingering_.size() == slack) lingering_.pop_front();
   if (const int copy = ::fcntl(socket, F_DUPFD_CLOEXEC, 0); copy >= 0)
     lingering_.emplace_back(copy);
+}
+
+bool Peers::delivering() const {
+  const auto open = [](const auto& each) {
+    return !each.second.cut && has_undelivered(each.first);
+  };
+  const auto closing = [](const Lingering& each) { return has_undelivered(each.socket.get()); };
+  return std::ranges::any_of(peers_, open) || std::ranges::any_of(lingering_, closing);
 }
 
 // The HTTP library then finds the socket at its end, and closes it.

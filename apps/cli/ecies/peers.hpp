@@ -41,6 +41,8 @@ class Peers {
   Peer& operator[](int socket) { return peers_[socket]; }
   [[nodiscard]] std::size_t size() const { return peers_.size(); }
   [[nodiscard]] std::uint64_t dropped() const { return dropped_; }
+  /// An answer is written, but has not reached its client yet.
+  [[nodiscard]] bool delivering() const;
 
   /// Adds the sockets for which tend() has work once they are readable.
   void watch(std::vector<pollfd>& sockets) const;

@@ -1,5 +1,6 @@
 // The service's life: start, reload on SIGHUP, and drain on SIGTERM. Only those are logged.
 #include <fmt/core.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 
@@ -68,8 +69,8 @@ void reload(const EciesRequest& request, const ServiceSettings& running, Api& ap
 
 /// No core file, which would hold the keys, and as many connections as the system allows.
 unsigned set_limits(unsigned connections) {
-  const rlimit none{0, 0};
-  ::setrlimit(RLIMIT_CORE, &none);
+  // RLIMIT_CORE would not hold where cores are piped to a crash reporter.
+  ::prctl(PR_SET_DUMPABLE, 0UL);
   rlimit files{};
   ::getrlimit(RLIMIT_NOFILE, &files);
   files.rlim_cur = files.rlim_max;
@@ -111,7 +112,7 @@ Exit run_serve(const EciesRequest& request) {
     if (!server.step(signals.get()) || ::read(signals.get(), &caught, sizeof caught) < 0) continue;
     if (caught.ssi_signo == SIGHUP) {
       reload(request, config.service, api);
-    } else {
+    } else if (!api.draining()) {
       log_line("stopping once the accepted requests are answered");
       server.stop_listening();
       api.drain();

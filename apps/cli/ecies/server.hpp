@@ -28,6 +28,7 @@ class HttpServer {
   /// Waits for something to happen, on a connection or on `other`, and deals with the former.
   /// Returns whether `other` is readable.
   bool step(int other);
+  /// Only once: libmicrohttpd 0.9.75 would hand out the socket's number to be closed again.
   void stop_listening();
 
  private:
