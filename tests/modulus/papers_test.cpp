@@ -22,9 +22,10 @@ TEST_CASE("Taschwer's Table 1: the primes 2^n - c with c below 1024", "[modulus]
       {512, {569, 629, 875, 975}}};
   const Engine engine({.threads = 1});
   for (const auto& [n, published] : table) {
+    const Integer power = two_to(n);
     Numbers found;
-    find_primes(engine, Reduction::pseudo_mersenne, n, [&, n = n](const std::string& prime) {
-      const Integer c = two_to(n) - Modulus(prime).value();
+    find_primes(engine, Reduction::pseudo_mersenne, n, [&](const std::string& prime) {
+      const Integer c = power - Modulus(prime).value();
       if (c < 1024) found.push_back(c);
       return c < 1024;
     });
