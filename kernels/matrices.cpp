@@ -35,8 +35,8 @@ std::optional<Matrices> derive_matrices(const std::vector<Term>& terms, unsigned
 }
 
 const Matrices& matrices_of(const std::vector<Term>& terms) {
-  thread_local std::vector<Term> known;
-  thread_local Matrices matrices;
+  static thread_local std::vector<Term> known;
+  static thread_local Matrices matrices;
   if (terms != known) {
     matrices = derive_matrices(terms).value_or(Matrices{});
     known = terms;

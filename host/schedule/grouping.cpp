@@ -20,12 +20,12 @@ const Backend& home_backend(const Engine& engine, std::size_t bits) {
 }
 
 // The fastest for this many items, where `best` is that for the whole call.
-const Backend& backend_for(const Engine& engine, const Backend& best, std::size_t items,
+const Backend* backend_for(const Engine& engine, const Backend* best, std::size_t items,
                            std::size_t bits) {
   if (Access::forced_backend(engine) != nullptr) return best;
-  if (best.offloads() && items >= best.fewest_items()) return best;
+  if (best->offloads() && items >= best->fewest_items()) return best;
   const Backend& cpu = fastest_on_cpu(bits);
-  return items >= cpu.fewest_items() ? cpu : *kernels::all_backends().front();
+  return items >= cpu.fewest_items() ? &cpu : kernels::all_backends().front();
 }
 
 Group empty_group(const Backend& backend, const Request& request) {
@@ -58,11 +58,15 @@ class Sorter {
   // Sorts each group's items anew, for the back end that `choose` names, unless it names none.
   template <class Choose>
   void resort(Search search, const Choose& choose) {
-    for (std::size_t i = 0, end = groups_.size(); i < end; ++i) {
-      const Backend* to = groups_[i].count == 0 ? nullptr : choose(groups_[i]);
+    std::vector<std::pair<const Backend*, std::vector<std::size_t>>> moves;
+    for (Group& group : groups_) {
+      const Backend* to = group.count == 0 ? nullptr : choose(group);
       if (to == nullptr) continue;
-      groups_[i].count = 0;
-      for (const std::size_t item : std::exchange(groups_[i].items, {})) {
+      moves.emplace_back(to, std::exchange(group.items, {}));
+      group.count = 0;
+    }
+    for (const auto& [to, items] : moves) {
+      for (const std::size_t item : items) {
         if (add(item, to, search) != Status::ok) add(item, nullptr, search);
       }
     }
@@ -117,7 +121,7 @@ std::optional<Group> shared_group(const Engine& engine, const Integer& modulus, 
   const std::size_t bits = mpz_sizeinbase(modulus.get_mpz_t(), 2);
   const Backend& best = best_backend(engine, {count, bits, products});
   for (const Backend* backend :
-       {&backend_for(engine, best, count, bits), &home_backend(engine, bits)}) {
+       {backend_for(engine, &best, count, bits), &home_backend(engine, bits)}) {
     const Analysis analysis = analyse(modulus.get_mpz_t(), engine.options(), *backend);
     if (analysis.status != Status::ok) continue;
     Group group = empty_group(*backend, analysis.request);
@@ -156,8 +160,8 @@ std::vector<Group> sort_into_groups(const Engine& engine, const Column& moduli,
   });
   const Backend& best = best_backend(engine, {good, 64 * words / good, products});
   sorter.resort(Search::quick, [&](const Group& group) {
-    const Backend& better = backend_for(engine, best, group.count, group.longest);
-    return &better == group.backend ? nullptr : &better;
+    const Backend* better = backend_for(engine, &best, group.count, group.longest);
+    return better == group.backend ? nullptr : better;
   });
   return sorter.finish();
 }

@@ -91,8 +91,8 @@ void check_cyclotomic(const Rig& rig, Random& random, const Integer& m) {
     const Integer most = limit - 1;
     const Numbers next{0,
                        most,
-                       most * low,
-                       most * !low,
+                       low ? most : Integer(),
+                       low ? Integer() : most,
                        most * random.below(2),
                        random.residue(limit),
                        random.residue(limit)};

@@ -77,7 +77,7 @@ Integer Random::modulus_for(Reduction reduction, unsigned bits) {
     case Reduction::cyclotomic: {
       const unsigned degree = 2 + 2 * below(std::min(bits / 8, 10U));
       const unsigned t_bits = bits / degree;
-      const unsigned zeros = pick<unsigned>({1, t_bits / 2, t_bits * 2 / 3, t_bits - 1});
+      const auto zeros = pick<unsigned>({1, t_bits / 2, t_bits * 2 / 3, t_bits - 1});
       const Integer t = number(t_bits - zeros) << zeros;
       Integer m = 1;
       for (unsigned i = 0; i < degree; ++i) m = m * t + 1;
