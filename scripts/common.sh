@@ -44,7 +44,7 @@ build() (
   local target=$1 log=$root/build/build.log
   shift
   take_turn
-  [[ -x $root/build/modlane ]] || say "building, which takes a minute or two"
+  [[ -x $root/build/modlane ]] || say "building, which takes a few minutes"
   {
     if (($#)) || [[ ! -x $root/build/modlane ]]; then
       cmake -S "$root" -B "$root/build" "$@"

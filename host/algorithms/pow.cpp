@@ -160,6 +160,7 @@ Residue pow(const Residue& base, const Integer& exponent) {
 
 Results host::run_pow(Call call, bool vartime) {
   static const PowFormulas formulas;
+  call.products_only = true;
   const Column& exponent = call.operands[1];
   if (vartime && exponent.shared && !exponent.is_arguments && !too_large(exponent[0])) {
     mpz_t view;

@@ -91,8 +91,7 @@ class Requests {
   Request base_;
 };
 
-// The cyclotomic and incomplete methods are left out. Where their products are faster, their
-// squares, sums and conversions lose as much.
+// The cyclotomic method is left out: where its products are faster, its squares lose as much.
 Request fastest(mpz_srcptr m, const Options& options, const kernels::Backend& backend,
                 Search search) {
   const Requests requests(m, options);
@@ -105,11 +104,15 @@ Request fastest(mpz_srcptr m, const Options& options, const kernels::Backend& ba
     best_merit = merit;
   };
   consider(requests.hard_coded());
-  if (search == Search::named_primes || requests.bits() < fewest_folded_bits) return best;
-  consider(requests.forced(Reduction::pseudo_mersenne));
-  if (search == Search::thorough && best_merit == Merit::slower &&
+  if (search >= Search::quick && requests.bits() >= fewest_folded_bits) {
+    consider(requests.forced(Reduction::pseudo_mersenne));
+  }
+  if (search >= Search::thorough && best_merit == Merit::slower &&
       requests.bits() >= fewest_solinas_bits) {
     consider(requests.of_form(Reducer::matrices, solinas_form(m, few_terms)));
+  }
+  if (search == Search::products_only && !options.complete_reduction) {
+    consider(requests.forced(Reduction::incomplete));
   }
   return best;
 }

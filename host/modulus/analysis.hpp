@@ -13,8 +13,9 @@ namespace modlane::host {
 // Whether it is within the limits.
 Status check_modulus(mpz_srcptr m);
 
-// The forms that `auto` looks for. Some take a microsecond, which is too long for every item.
-enum class Search : std::uint8_t { named_primes, quick, thorough };
+// The methods that `auto` tries, each with those before it. Some forms take a microsecond to
+// recognise, which is too long for every item. The last is for work that has no sums to speak of.
+enum class Search : std::uint8_t { named_primes, quick, thorough, products_only };
 
 struct Analysis {
   Status status = Status::ok;

@@ -104,7 +104,8 @@ void find_domain(Call& call, const std::vector<const Column*>& scalars) {
             : 0;
     call.domain = std::make_shared<const Domain>(
         call.engine, moduli, *count,
-        reorder ? order_by_scalars(scalars, *count) : std::vector<std::size_t>(), products);
+        reorder ? order_by_scalars(scalars, *count) : std::vector<std::size_t>(), products,
+        reorder && call.products_only ? Search::products_only : Search::thorough);
   } else if (!resident) {
     throw Error("the call has no modulus: give one, or a batch among the operands");
   }

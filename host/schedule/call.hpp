@@ -18,6 +18,7 @@ struct Call {
   Destination destination{};
   bool resident_outputs = false;
   Recipe recipe{};  // If set, picks a better formula for each group.
+  bool products_only = false;
 };
 
 std::vector<Column> columns(const std::vector<Operand>& operands);

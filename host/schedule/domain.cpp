@@ -60,10 +60,10 @@ std::optional<Integer> common_modulus(const Column& moduli, std::size_t count) {
 }  // namespace
 
 Domain::Domain(const Engine& engine, const Column& moduli, std::size_t size,
-               std::vector<std::size_t> order, double products)
+               std::vector<std::size_t> order, double products, Search search)
     : count(size), modulus(common_modulus(moduli, size)) {
   if (modulus) {
-    if (std::optional<Group> group = shared_group(engine, *modulus, count, products)) {
+    if (std::optional<Group> group = shared_group(engine, *modulus, count, products, search)) {
       width = mpz_size(modulus->get_mpz_t());
       if (count == 0) return;
       share_constants(*group, *modulus);

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "host/modulus/analysis.hpp"
 #include "host/schedule/buffer.hpp"
 #include "host/schedule/column.hpp"
 #include "modlane/engine.hpp"
@@ -31,9 +32,10 @@ struct Group {
 struct Domain {
   // Items are in `order` within each group, if it is not empty. Throws Error if a forced reduction
   // does not fit a shared modulus; any other bad modulus fails its items, which join no group.
-  // `products` is the work that an item is expected to take.
+  // `products` is the work that an item is expected to take, and `search` is for a shared modulus.
   Domain(const Engine& engine, const Column& moduli, std::size_t size,
-         std::vector<std::size_t> order = {}, double products = 0);
+         std::vector<std::size_t> order = {}, double products = 0,
+         Search search = Search::thorough);
 
   // Whether packed residues of one mean the same in the other.
   [[nodiscard]] bool matches(const Domain& other) const;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "host/modulus/analysis.hpp"
 #include "host/schedule/offload.hpp"
 #include "host/schedule/outcome.hpp"
 
@@ -117,12 +116,12 @@ Status modulus_status(const Column& moduli, std::size_t item) {
 }
 
 std::optional<Group> shared_group(const Engine& engine, const Integer& modulus, std::size_t count,
-                                  double products) {
+                                  double products, Search search) {
   const std::size_t bits = mpz_sizeinbase(modulus.get_mpz_t(), 2);
   const Backend& best = best_backend(engine, {count, bits, products});
   for (const Backend* backend :
        {backend_for(engine, &best, count, bits), &home_backend(engine, bits)}) {
-    const Analysis analysis = analyse(modulus.get_mpz_t(), engine.options(), *backend);
+    const Analysis analysis = analyse(modulus.get_mpz_t(), engine.options(), *backend, search);
     if (analysis.status != Status::ok) continue;
     Group group = empty_group(*backend, analysis.request);
     group.count = count;

@@ -119,6 +119,10 @@ Merit cpu_merit(const CpuTraits& traits, const Request& request) {
       return faster_if(n >= (request.even ? 9 : 20));
     case Reducer::matrices:
       return faster_if(n * n >= (request.even ? 8 : 28) * n + request.form.word_steps);
+    case Reducer::incomplete:
+      // For products alone, if it saves a limb. Split lanes then lose their squaring kernel.
+      return faster_if(n < limbs_for(request.modulus_bits, layout->limb_bits) &&
+                       n <= (is_split(*layout) ? 5 : 18));
     default:
       return Merit::slower;
   }

@@ -1,4 +1,5 @@
 #include "tests/support/backend_test.hpp"
+#include "tests/support/proxy.hpp"
 
 namespace modlane::test {
 namespace {
@@ -38,6 +39,17 @@ BACKEND_TEST_CASE("an exponent per lane, under every method", "[pow]") {
     e.front() = 0;
     for_each_method(backend, m, [&](const Engine& method) { check_powers(method, a, e, m); });
   }
+}
+
+BACKEND_TEST_CASE("powers modulo a number that fills its limbs save one", "[pow][lazy]") {
+  Proxy proxy(backend);
+  unsigned limbs = 0;
+  proxy.on_layout = [&](kernels::Layout& layout) { limbs = layout.limbs; };
+  const Integer m = two_to(backend.layout({.modulus_bits = 1}).limb_bits * 3) * 6 / 7 | 1;
+  const Numbers a = random.integers(9, 200);
+  const Numbers e = random.integers(a.size(), 100);
+  CHECK_ITEMS(Engine(proxy, {}).pow(a, e, m), power, a, e, m);
+  CHECK(limbs == 3);
 }
 
 BACKEND_TEST_CASE("an exponent and a modulus per lane", "[pow]") {
