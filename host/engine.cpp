@@ -85,6 +85,13 @@ unsigned Engine::threads() const {
   return std::min(static_cast<unsigned>(omp_get_max_threads()), max_threads);
 }
 
+Engine Engine::with_threads(unsigned threads) const {
+  Engine other = *this;
+  other.options_.threads = threads;
+  check(forced_, other.options_);
+  return other;
+}
+
 Method Engine::method(const Modulus& m) const {
   const host::Domain domain = large_batch(*this, m);
   const host::Group& group = domain.groups.front();
@@ -93,12 +100,14 @@ Method Engine::method(const Modulus& m) const {
       Reduction::montgomery,      Reduction::barrett,    Reduction::solinas,
       Reduction::solinas,         Reduction::classical,  Reduction::pseudo_mersenne,
       Reduction::solinas_generic, Reduction::cyclotomic, Reduction::incomplete};
-  return {std::string(group.backend->name()),
+  const kernels::Backend& backend = *group.backend;
+  return {std::string(backend.name()),
           reductions.at(static_cast<std::size_t>(layout.reducer)),
           layout.karatsuba_levels == 0 ? Multiplier::schoolbook : Multiplier::karatsuba,
           layout.limb_bits,
           layout.limbs,
-          layout.lanes};
+          layout.lanes,
+          backend.offloads() ? backend.best_packs(layout, {}) * backend.workers(1) : 0};
 }
 
 Results Engine::add(const Operand& a, const Operand& b, const Operand& m, Destination out) const {

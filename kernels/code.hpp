@@ -74,7 +74,10 @@ enum class Op : std::uint8_t {
   length,  // Of a number in bits; of arguments, their count.
   any_negative,
   argument,  // At position b.
-  write,     // Canonical a, as 64-bit words.
+  // The canonical residue at word b of a table that all lanes share. The input's arguments hold k
+  // entries and then a 0, which any later position reads. A limb takes two words if over 32 bits.
+  table_vartime,
+  write,  // Canonical a, as 64-bit words.
   write_resident,
   write_word,
   fail,          // Marks the lanes of mask a as having no inverse.

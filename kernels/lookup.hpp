@@ -52,4 +52,34 @@ void gather_vartime(Vec<L>* r, const Vec<L>* table, std::size_t step, std::size_
   }
 }
 
+template <class L>
+struct TableBlock {
+  using Entry = std::conditional_t<L::bits <= 32, std::uint32_t, Limb>;
+
+  template <int K>
+  MODLANE_INLINE static void run(Limb* r, const Entry* table, Limb entries, const Limb* position,
+                                 std::size_t packs, std::size_t n) {
+    for (; packs != 0; --packs, r += n * L::lanes, position += L::lanes) {
+      MODLANE_UNROLL_SOME
+      for (unsigned lane = 0; lane < L::lanes; ++lane) {
+        const Entry* entry = table + std::min(position[lane], entries) * n;
+        MODLANE_UNROLL
+        for (int k = 0; k < K; ++k) r[k * L::lanes + lane] = entry[k];
+      }
+    }
+  }
+};
+
+// Op::table_vartime, for all the packs of a tile.
+template <class L>
+void table_vartime(Vec<L>* r, const std::uint32_t* table, Limb entries, const Vec<L>* position,
+                   std::size_t packs, int n) {
+  constexpr int most = 5;
+  const auto* first = reinterpret_cast<const typename TableBlock<L>::Entry*>(table);
+  for (int i = 0; i < n; i += most) {
+    run_block<TableBlock<L>, most>(std::min(most, n - i), reinterpret_cast<Limb*>(r + i), first + i,
+                                   entries, reinterpret_cast<const Limb*>(position), packs, n);
+  }
+}
+
 }  // namespace modlane::kernels

@@ -77,10 +77,9 @@ class Stream {
     return {};
   }
 
-  void run_side_by_side(Options options, const Handler& handler, unsigned threads,
+  void run_side_by_side(const Options& options, const Handler& handler, unsigned threads,
                         BlockLimits limits) {
-    options.threads = 1;
-    const Engine engine(options);
+    const Engine engine = Engine(options).with_threads(1);
     Relay relay(threads);
 #pragma omp parallel num_threads(threads)
     {

@@ -27,9 +27,7 @@ unsigned workers_for(const Engine& engine) {
 }
 
 Engine engine_of_a_worker(const Engine& engine, unsigned workers) {
-  Options options = engine.options();
-  options.threads = 1;
-  return workers == 1 ? engine : Engine(options);
+  return workers == 1 ? engine : engine.with_threads(1);
 }
 
 }  // namespace

@@ -8,9 +8,9 @@
 #include <algorithm>
 #include <array>
 
-#include "host/curves/affine.hpp"
 #include "host/curves/model.hpp"
 #include "host/curves/openssl.hpp"
+#include "modlane/affine.hpp"
 #include "modlane/modulus.hpp"
 #include "modlane/text.hpp"
 
@@ -96,9 +96,8 @@ Weierstrass checked(Weierstrass curve) {
   require(p > 3 && is_prime(p), "p must be a prime above 3");
   curve.a = mod(a, p);
   curve.b = mod(b, p);
-  require(mod(4 * a * a * a + 27 * b * b, p) != 0, "it is singular");
-  require(x >= 0 && x < p && y >= 0 && y < p && mod((x * x + a) * x + b - y * y, p) == 0,
-          "the generator is not on it");
+  require(!is_singular(curve), "it is singular");
+  require(x >= 0 && x < p && y >= 0 && y < p && is_on(curve, {x, y}), "the generator is not on it");
   const Integer trace = p + 1 - order * cofactor;
   require(cofactor > 0 && trace * trace <= 4 * p,
           "order * cofactor is too far from p to be its number of points");

@@ -1,6 +1,6 @@
 #include "host/curves/jacobian.hpp"
 
-#include "host/curves/affine.hpp"
+#include "modlane/affine.hpp"
 
 namespace modlane::curves {
 namespace {

@@ -12,8 +12,8 @@
 
 #include <algorithm>
 
-#include "host/curves/affine.hpp"
 #include "host/curves/model.hpp"
+#include "modlane/affine.hpp"
 
 namespace modlane::curves {
 namespace {

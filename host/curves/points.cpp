@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "host/curves/affine.hpp"
 #include "host/curves/jacobian.hpp"
+#include "modlane/affine.hpp"
 
 namespace modlane::curves {
 namespace {

@@ -32,6 +32,14 @@ std::string_view Modulus::form() const {
   return mpz_odd_p(value_.get_mpz_t()) != 0 ? "odd" : "even";
 }
 
+// Stored walks depend on these numbers, so they stay as they are whatever the kernels come to be.
+Integer Modulus::hash_factor() const {
+  constexpr std::size_t limb_bits = 52;
+  const Integer gap = (Integer(1) << bits()) - value_;
+  const bool folded = bits() > 3 * limb_bits && gap > 1 && gap < Integer(1) << 65;
+  return Integer(1) << (folded ? 0 : (bits() + 1 + limb_bits) / limb_bits * limb_bits);
+}
+
 std::vector<SpecialForm> Modulus::special_forms() const {
   const mpz_srcptr m = value_.get_mpz_t();
   std::vector<SpecialForm> forms;

@@ -64,6 +64,7 @@ constexpr std::array spellings{
     Spelling{Op::length, "length"},
     Spelling{Op::any_negative, "any_negative"},
     Spelling{Op::argument, "argument"},
+    Spelling{Op::table_vartime, "table_vartime", "of $k"},
     Spelling{Op::write, "write", "to out$k"},
     Spelling{Op::write_resident, "write_resident", "to out$k"},
     Spelling{Op::write_word, "write_word", "to out$k"},

@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "kernels/code.hpp"
@@ -51,7 +52,9 @@ constexpr Op copy_op(Kind kind) {
   return kind == Kind::word ? Op::word_copy : Op::index_copy;
 }
 
-enum class PortKind : std::uint8_t { residue, scalar, arguments };
+enum class PortKind : std::uint8_t { residue, scalar, arguments, table };
+
+class SharedTable;
 
 // An input. The caller gives one operand for each that is not built in.
 struct Port {
@@ -60,6 +63,7 @@ struct Port {
   bool built_in = false;
   Integer constant{};
   std::vector<std::uint32_t> arguments{};
+  std::shared_ptr<const SharedTable> table{};
 };
 
 struct Program {

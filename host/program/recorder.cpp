@@ -87,7 +87,7 @@ Id Recorder::operator[](const Value& value) {
 
 Id Recorder::operator[](const Fixed& value) const {
   if (value.recording_ != recording_) throw Error(foreign);
-  if (ended_[value.step_]) throw Error("an array made inside a loop is used after it");
+  if (ended_[value.step_]) throw Error("a table or array made inside a loop is used after it");
   return value.step_;
 }
 

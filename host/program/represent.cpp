@@ -18,6 +18,7 @@ class Representer {
         own_sums_(kernels::own_sums(target.reducer)),
         coefficients_(target.reducer == kernels::Reducer::cyclotomic),
         renamed_(steps_.size(), no_step),
+        left_(steps_.size(), no_step),
         plain_(steps_.size()) {}
 
   Steps run() {
@@ -29,6 +30,7 @@ class Representer {
         for (const Id operand : steps_[id].operands) {
           if (operand != no_step && is_source(operand) && renamed_[operand] == no_step) {
             renamed_[operand] = source(operand);
+            if (folds_into_leaving(operand)) left_[operand] = leave(renamed_[operand]);
           }
         }
       }
@@ -120,6 +122,7 @@ class Representer {
     if (coefficients_) return up_to_m(Op::from_coefficients, x);
     return scaled_ ? up_to_m(Op::mul, x, residue(Op::from_word, word(1))) : x;
   }
+  Id plain_value(Id id) { return left_[id] != no_step ? left_[id] : leave(renamed_[id]); }
   // Only a value with a known bound can be corrected to its canonical form.
   Id bounded(Id x) { return own_sums_ ? leave(x) : x; }
   // Reduces any x < R, and converts it unless it is to stay plain.
@@ -202,13 +205,31 @@ class Representer {
     return target_.even ? residue(Op::mul, odd, up_to_m(Op::two_part, x)) : enter(odd);
   }
 
+  [[nodiscard]] const Integer* built_in(Id id) const {
+    if (steps_[id].op != Op::input) return nullptr;
+    const Port& port = ports_[steps_[steps_[id].operands[0]].k];
+    return port.built_in ? &port.constant : nullptr;
+  }
+
   // A built-in constant that Op::combine can multiply by; else 0.
   [[nodiscard]] std::uint32_t coefficient(Id id) const {
-    if (!target_.combines || steps_[id].op != Op::input) return 0;
-    const Port& port = ports_[steps_[steps_[id].operands[0]].k];
-    const bool fits =
-        port.built_in && port.constant > 0 && port.constant <= kernels::max_coefficient;
-    return fits ? port.constant.get_ui() : 0;
+    const Integer* c = target_.combines ? built_in(id) : nullptr;
+    return c != nullptr && *c > 0 && *c <= kernels::max_coefficient ? c->get_ui() : 0;
+  }
+
+  [[nodiscard]] bool folds_into_leaving(Id id) const {
+    return scaled_ && !own_sums_ && built_in(id) != nullptr && !plain_[id];
+  }
+
+  // The plain value of x c, for a constant c, is (x R) c / R: one product, or none if c is R.
+  void note_plain_product(Id id) {
+    for (const int i : {0, 1}) {
+      const Id c = steps_[id].operands.at(i);
+      const Id x = renamed_[steps_[id].operands.at(1 - i)];
+      if (plain_[id] || !folds_into_leaving(c)) continue;
+      const bool is_radix = *built_in(c) == Integer(1) << target_.limbs * target_.limb_bits;
+      left_[id] = is_radix ? x : residue(Op::mul, x, left_[c]);
+    }
   }
 
   Id translate(Id id) {
@@ -229,7 +250,12 @@ class Representer {
         return invert(a);
       case Op::gcd:
         return gcd(a);
+      case Op::table_vartime:
+        step.magnitude = 1;
+        if (coefficients_) return enter(append(out_, step));
+        break;
       case Op::mul:
+        note_plain_product(id);
         for (const int i : {0, 1}) {
           const std::uint32_t times = plain_[id] ? 0 : coefficient(steps_[id].operands.at(i));
           const Id x = step.operands.at(1 - i);
@@ -244,13 +270,13 @@ class Representer {
         b = bounded(b);
         break;
       case Op::less:
-        b = leave(b);
+        b = plain_value(steps_[id].operands[1]);
         [[fallthrough]];
       case Op::bits:
-        a = leave(a);
+        a = plain_value(first);
         break;
       case Op::emit_vartime:
-        b = leave(b);
+        b = plain_value(steps_[id].operands[1]);
         break;
       case Op::output:
         step.op = target_.resident_outputs ? Op::write_resident : Op::write;
@@ -272,6 +298,7 @@ class Representer {
   bool coefficients_;
   Steps out_;
   std::vector<Id> renamed_;
+  std::vector<Id> left_;  // A step's plain value, where that comes cheaper than by leave().
   std::vector<bool> plain_;
 };
 

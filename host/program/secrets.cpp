@@ -9,7 +9,8 @@ namespace modlane::host {
 namespace {
 
 bool variable_time(Op op) {
-  return op == Op::gather_vartime || op == Op::emit_vartime || op == Op::end_if_vartime;
+  return op == Op::gather_vartime || op == Op::table_vartime || op == Op::emit_vartime ||
+         op == Op::end_if_vartime;
 }
 
 // Lengths and signs are public, and lengths are the only way to an index.

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "host/program/recorder.hpp"
+#include "host/program/table.hpp"
 #include "modlane/status.hpp"
 
 namespace modlane {
@@ -51,6 +52,12 @@ void require_range(std::int64_t value, std::int64_t low, std::int64_t high, cons
   if (value < low || value > high) {
     throw Error(std::string(what) + " must be from " + std::to_string(low) + " to " +
                 std::to_string(high) + ", not " + std::to_string(value));
+  }
+}
+
+void require_short(const Integer& constant) {
+  if (mpz_sizeinbase(constant.get_mpz_t(), 2) > max_operand_bits) {
+    throw Error("a constant is longer than " + std::to_string(max_operand_bits) + " bits");
   }
 }
 
@@ -133,9 +140,7 @@ Mask operator!=(const Word& a, const Word& b) { return !(a == b); }
 Mask operator<(const Word& a, const Word& b) { return record<Mask>(Op::word_less, a, b); }
 
 Residue::Residue(const Integer& constant) {
-  if (mpz_sizeinbase(constant.get_mpz_t(), 2) > max_operand_bits) {
-    throw Error("a constant is longer than " + std::to_string(max_operand_bits) + " bits");
-  }
+  require_short(constant);
   Recorder& recorder = Recorder::current();
   host::Step step = make_step(Op::constant, Kind::residue);
   if (constant == 0 || constant == 1) {
@@ -238,6 +243,18 @@ Residue Array::lookup(const Word& position) const {
 }
 Residue Array::gather_vartime(const Word& position) const {
   return record_with<Residue>(Op::gather_vartime, {size_of(*this)}, *this, position);
+}
+
+Table::Table(std::span<const Integer> entries) : size_(std::ssize(entries)) {
+  require_range(size_, 1, max_array_size, "a table's size");
+  for (const Integer& entry : entries) require_short(entry);
+  Recorder& recorder = Recorder::current();
+  recorder.bind(*this, recorder.add_port({.kind = host::PortKind::table,
+                                          .built_in = true,
+                                          .table = std::make_shared<host::SharedTable>(entries)}));
+}
+Residue Table::gather_vartime(const Word& position) const {
+  return record_with<Residue>(Op::table_vartime, {size_}, *this, position);
 }
 
 void repeat(const Index& count, const std::function<void(Index)>& body) {

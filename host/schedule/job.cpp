@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "host/program/table.hpp"
 #include "host/schedule/outcome.hpp"
 #include "host/schedule/parallel.hpp"
 #include "host/schedule/worker.hpp"
@@ -88,6 +89,11 @@ Plan make_plan(const Job& job, std::size_t index) {
   for (const Port& port : compiler.program().ports) {
     if (!port.built_in) {
       plan.ports.push_back(job.operands[operand]);
+    } else if (port.kind == PortKind::table) {
+      if (!job.domain.modulus)
+        throw Error("a formula with a table needs one modulus for all items");
+      plan.tables.push_back(port.table->image(layout, *job.domain.modulus));
+      plan.ports.emplace_back(Operand(*plan.tables.back()));
     } else {
       plan.ports.emplace_back(port.kind == PortKind::arguments ? Operand(port.arguments)
                                                                : Operand(port.constant));

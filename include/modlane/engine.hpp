@@ -69,7 +69,8 @@ struct Method {
   Multiplier multiplier = Multiplier::automatic;
   unsigned limb_bits = 0;
   unsigned limbs = 0;
-  unsigned lanes = 0;  ///< Items that one kernel call works on side by side.
+  unsigned lanes = 0;            ///< Items that one kernel call works on side by side.
+  std::size_t device_items = 0;  ///< That keep every device busy; 0 on a CPU.
 };
 
 /// Runs batches. An engine never changes, so any number of threads may use one at once.
@@ -88,6 +89,8 @@ class Engine {
   [[nodiscard]] const Options& options() const { return options_; }
   /// The most threads that a call uses.
   [[nodiscard]] unsigned threads() const;
+  /// The same engine with another Options::threads.
+  [[nodiscard]] Engine with_threads(unsigned threads) const;
   /// Throws Error, with the reason, if the forced reduction does not fit m.
   [[nodiscard]] Method method(const Modulus& m) const;
 

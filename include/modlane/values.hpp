@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <span>
 
 #include "modlane/integer.hpp"
 
@@ -206,6 +207,18 @@ class Array : public Fixed {
   /// Reads every entry, so the position may be secret.
   [[nodiscard]] Residue lookup(const Word& position) const;
   [[nodiscard]] Residue gather_vartime(const Word& position) const;
+};
+
+/// Up to max_array_size constants that all lanes share, and so read far faster than an Array's
+/// entries. All items of a call must have the same modulus.
+class Table : public Fixed {
+ public:
+  explicit Table(std::span<const Integer> entries);
+  /// A position outside it reads 0.
+  [[nodiscard]] Residue gather_vartime(const Word& position) const;
+
+ private:
+  std::int64_t size_;
 };
 
 /// Records the body once and runs it `count` times, with rounds numbered from 0; a count of 0 or 1

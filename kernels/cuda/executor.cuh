@@ -250,6 +250,13 @@ struct Thread {
       const std::int64_t position = index(in.b);
       const Words<2> pair = read_words<2>(port, item(), position >> 5, 2);
       word(in.r) = low_bits(__funnelshift_r(pair[0], pair[1], static_cast<u32>(position)), more.j);
+    } else if (op == Op::table_vartime) {
+      const u32 position = min(word(in.b), static_cast<u32>(more.k));
+      const u32* entry = port.data + (position * team.size + team.rank) * w;
+      Number x;
+#pragma unroll
+      for (int i = 0; i < w; ++i) x[i] = entry[i];
+      slots.store(in.r, x);
     } else if (op == Op::negative) {
       word(in.r) = port.data[item() * port.step];
     } else if (op != Op::argument) {

@@ -22,6 +22,19 @@ bool has(const Code& code, Op op) {
   return std::ranges::find(code.instructions, op, &Instruction::op) != code.instructions.end();
 }
 
+// In instructions. One that is no product takes about an eighth as long, or less.
+u32 fuel_for(const Code& code, u32 product_multiplies) {
+  const std::size_t count = code.instructions.size();
+  const std::size_t products = std::ranges::count_if(code.instructions, [](const Instruction& in) {
+    return in.op == Op::mul || in.op == Op::sqr;
+  });
+  // Only a walk is known to mix its steps evenly; another program's products may all be in one
+  // loop.
+  const std::size_t stretch = has(code, Op::table_vartime) ? 8 * count / (count + 7 * products) : 1;
+  return std::min(fuel_in_multiplies / product_multiplies, u32{1} << 15) *
+         std::min<u32>(stretch, 4);
+}
+
 // Numbers travel as rows, one per item, and kernels use them as a table. Offsets are in words.
 struct Transfer {
   std::size_t rows = 0;
@@ -179,7 +192,7 @@ class Piece {
             .modulus_bits = tile_.modulus_bits,
             .residue_slots = code_.residue_slots,
             .entries_per_product = layout_.entries_per_product,
-            .fuel = std::min(fuel_in_multiplies / (2 * w * layout_.limbs), u32{1} << 15),
+            .fuel = fuel_for(code_, 2 * w * layout_.limbs),
             .pitch = pitch,
             .arrays = rows(std::size_t{code_.array_slots} * w),
             .scratch = rows(inverse_scratch * w),

@@ -91,6 +91,14 @@ class Executor {
     return true;
   }
 
+  MODLANE_INLINE bool any_set(const V* masks) const {
+    V any = masks[0];
+    for (std::size_t p = 1; p < packs_; ++p) any = any | masks[p];
+    Limb found = 0;
+    for (unsigned lane = 0; lane < L::lanes; ++lane) found |= limbs(&any)[lane];
+    return found != 0;
+  }
+
   V* residue(std::size_t slot, std::size_t pack = 0) const {
     return residues_ + slot * slot_size_ + pack * n_;
   }
@@ -113,7 +121,9 @@ class Executor {
   }
 
   MODLANE_INLINE Fault step(const Instruction& in) {
-    if (in.op <= Op::bits) {
+    if (in.op == Op::bits) {
+      bits_step(in);
+    } else if (in.op < Op::bits) {
       residue_step(in);
     } else if (in.op <= Op::from_coefficients) {
       kernels_.own[static_cast<int>(in.op) - static_cast<int>(Op::own_add)](
@@ -163,16 +173,26 @@ class Executor {
         case Op::equal:
           word(in.r)[p] = equal_limbs<L>(residue(in.a, p), residue(in.b, p), n);
           break;
-        case Op::less:
-          word(in.r)[p] = compare<L>(scratch_, residue(in.a, p), residue(in.b, p), 0, n);
-          break;
         default:
-          word(in.r)[p] = extract<L, L::bits>(residue(in.a, p), n, in.k, in.j);
+          word(in.r)[p] = compare<L>(scratch_, residue(in.a, p), residue(in.b, p), 0, n);
       }
     }
   }
 
-  Fault array_step(const Instruction& in) {
+  MODLANE_INLINE void bits_step(const Instruction in) {
+    const std::size_t n = n_;
+    const V* a = residue(in.a);
+    V* r = word(in.r);
+    V* const end = r + packs_;
+    if (in.k + in.j < L::bits) {
+      const V mask = L::splat((Limb{1} << in.j) - 1);
+      for (; r != end; ++r, a += n) *r = (*a >> static_cast<unsigned>(in.k)) & mask;
+    } else {
+      for (; r != end; ++r, a += n) *r = extract<L, L::bits>(a, n, in.k, in.j);
+    }
+  }
+
+  MODLANE_INLINE Fault array_step(const Instruction& in) {
     const auto size = static_cast<std::size_t>(in.k);
     switch (in.op) {
       case Op::array:
@@ -243,6 +263,10 @@ class Executor {
   Fault port_step(const Instruction in) {
     if (in.op == Op::window) {
       window_step(in);
+    } else if (in.op == Op::table_vartime) {
+      table_vartime<L>(residue(in.r), tile_.inputs[in.a].arguments, in.k, word(in.b), packs_, n_);
+    } else if (in.op == Op::emit_vartime) {
+      if (any_set(word(in.a))) emit(in);
     } else if (in.op == Op::length) {
       indices_[in.r] = tile_.inputs[in.a].length;
     } else if (in.op == Op::any_negative) {
@@ -277,21 +301,18 @@ class Executor {
       case Op::write_word:
         *output(in.k, p) = word(in.a)[p];
         break;
-      case Op::fail:
-        vectors(tile_.failed)[p] = vectors(tile_.failed)[p] | word(in.a)[p];
-        break;
       default:
-        emit(in, p);
+        vectors(tile_.failed)[p] = vectors(tile_.failed)[p] | word(in.a)[p];
     }
   }
 
-  void emit(const Instruction& in, std::size_t p) {
+  void emit(const Instruction& in) {
     const unsigned count = (tile_.modulus_bits + 63) / 64;
-    repack<L, 64, L::bits>(scratch_, count, residue(in.b, p), n_);
-    for (unsigned lane = 0; lane < L::lanes; ++lane) {
-      if (limbs(word(in.a) + p)[lane] == 0) continue;
-      const auto tag = static_cast<std::uint32_t>(limbs(word(in.c) + p)[lane]);
-      tile_.sink->emit(p * L::lanes + lane, tag, limbs(scratch_) + lane, count);
+    for (std::size_t i = 0; i < packs_ * L::lanes; ++i) {
+      if (limbs(word(in.a))[i] == 0) continue;
+      repack<L, 64, L::bits>(scratch_, count, residue(in.b, i / L::lanes), n_);
+      const auto tag = static_cast<std::uint32_t>(limbs(word(in.c))[i]);
+      tile_.sink->emit(i, tag, limbs(scratch_) + i % L::lanes, count);
     }
   }
 

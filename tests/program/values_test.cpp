@@ -120,6 +120,51 @@ BACKEND_TEST_CASE("each lane reads its own entry of an array, and 0 outside it",
   }
 }
 
+BACKEND_TEST_CASE("all lanes read one table", "[program][sanitize]") {
+  for (const Integer& m : {Integer(1), Integer(1000), random.odd(79), Modulus("p256").value(),
+                           random.modulus_for(Reduction::cyclotomic, 200), random.odd(1100)}) {
+    const Numbers entries = random.integers(19, bit_length(m) + 70);
+    const Formula formula(
+        [&](const Scalar& k) { return Table(entries).gather_vartime(k.window(0, 32)) + 1; });
+    Numbers positions{two_to(32) - 1, two_to(31)};
+    for (int i = 20; i >= 0; --i) positions.emplace_back(i);
+    const auto oracle = [&](const Integer& i) {
+      return sum(i < 19 ? entries[i.get_ui()] : 0, 1, m);
+    };
+    for_each_method(backend, m, [&](const Engine& method) {
+      CHECK_ITEMS(method.run(formula, {positions}, m), oracle, positions);
+    });
+    CHECK_THROWS_AS(engine.run(formula, {0}, Numbers{5, 7}), Error);
+  }
+}
+
+BACKEND_TEST_CASE("a product with a constant is seen by its plain value", "[program]") {
+  for (const Integer& m : {random.odd(79), random.odd(256), Modulus("p256").value()}) {
+    const Numbers a = random.residues(20, m);
+    const Numbers b = random.residues(20, m);
+    for (const Integer& c : {radix(engine.method(Modulus(m))),
+                             Integer(-radix(engine.method(Modulus(m)))), Integer(1000)}) {
+      const Formula formula([&](const Residue& x, const Residue& y) {
+        const Residue product = (x + x + y) * c;
+        return std::tuple(bits(product, 3, 32), product < c * y, product);
+      });
+      const auto product = [&](const Integer& x, const Integer& y) {
+        return mod((2 * x + y) * c, m);
+      };
+      const auto window = [&](const Integer& x, const Integer& y) {
+        return Integer(bits_of(product(x, y), 3, 32));
+      };
+      const auto less = [&](const Integer& x, const Integer& y) {
+        return Integer(product(x, y) < mod(c * y, m) ? 1 : 0);
+      };
+      const Results results = engine.run(formula, {a, b}, m);
+      CHECK_ITEMS(results, window, a, b);
+      CHECK_ITEMS(results.output(1), less, a, b);
+      CHECK_ITEMS(results.output(2), product, a, b);
+    }
+  }
+}
+
 BACKEND_TEST_CASE("an index outside an array or the arguments is an error", "[program]") {
   const auto run = [&](int store, int load, int argument) {
     const Formula formula([&](const Residue& a, const Arguments& given) {

@@ -14,11 +14,6 @@ constexpr std::size_t full_batch = 256;
 /// A longer request takes turns with the others.
 constexpr std::size_t largest_batch = 4096;
 
-Engine single_threaded(Options options) {
-  options.threads = 1;
-  return Engine(options);
-}
-
 void refuse_job(DecryptJob& job, unsigned status, std::string_view cause) {
   job.status = status;
   job.answer = error_answer(cause);
@@ -43,7 +38,7 @@ void parse_job(DecryptJob& job) {
 
 RequestBatcher::RequestBatcher(Options options, std::chrono::microseconds delay)
     : threads_(Engine(options).threads()),
-      engine_(single_threaded(std::move(options))),
+      engine_(Engine(std::move(options)).with_threads(1)),
       event_(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "cannot make an eventfd"),
       delay_(delay) {
   for (unsigned i = 0; i < threads_; ++i) workers_.emplace_back([this] { work(); });
