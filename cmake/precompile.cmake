@@ -23,7 +23,7 @@ function(modlane_precompile target)
   endforeach()
 endfunction()
 
-foreach(target IN ITEMS modlane modlane_factor modlane_curves modlane_ecies modlane_cli)
+foreach(target IN ITEMS modlane modlane_factor modlane_curves modlane_dlog modlane_ecies modlane_cli)
   modlane_precompile(${target})
 endforeach()
 foreach(target IN ITEMS modlane_test_cases modlane_tests)

@@ -16,7 +16,7 @@ target_compile_options(modlane_test_settings INTERFACE -O0)
 target_link_libraries(modlane_test_settings INTERFACE modlane Catch2::Catch2 Threads::Threads)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp algorithms/*.cpp kernels/*.cpp modulus/*.cpp
-     program/*.cpp schedule/*.cpp sketches/*.cpp vectors/*.cpp)
+     program/*.cpp schedule/*.cpp vectors/*.cpp)
 add_library(modlane_test_cases OBJECT ${sources})
 target_link_libraries(modlane_test_cases PUBLIC modlane_test_settings)
 set_source_files_properties(support/models.cpp PROPERTIES

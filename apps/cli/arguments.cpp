@@ -133,6 +133,7 @@ Action parse_arguments(std::vector<std::string> words) {
   for (const Command& command : commands) add_command(app, command, request);
   add_factor_commands(app, action);
   add_ecm_command(app, action);
+  add_dlog_command(app, action);
   add_curve_commands(app, action);
   add_ecies_commands(app, action);
   app.footer(

@@ -2,13 +2,9 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <openssl/sha.h>
-#include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <fstream>
@@ -30,43 +26,14 @@ constexpr std::string_view version_line = "1\n";
 
 std::string sum_line(std::string_view state) { return "sum " + digest(state) + "\n"; }
 
-[[noreturn]] void fail(int cause, const char* verb, const std::string& name) {
-  throw std::system_error(cause, std::generic_category(),
-                          fmt::format("cannot {} the checkpoint {}", verb, name));
-}
-
 /// Writes, syncs and closes. Returns errno, or 0.
 int write_durably(int descriptor, std::string_view text) {
-  ssize_t count = 0;
-  while (!text.empty() && (count = ::write(descriptor, text.data(), text.size())) >= 0) {
-    text.remove_prefix(count);
-  }
-  const int cause = count < 0 || ::fsync(descriptor) != 0 ? errno : 0;
+  int cause = write_all(descriptor, text);
+  if (cause == 0 && ::fsync(descriptor) != 0) cause = errno;
   return ::close(descriptor) != 0 && cause == 0 ? errno : cause;
 }
 
-bool is_open_as(const fs::path& path, int descriptor) {
-  struct stat named{};
-  struct stat open{};
-  return ::stat(path.c_str(), &named) == 0 && ::fstat(descriptor, &open) == 0 &&
-         named.st_dev == open.st_dev && named.st_ino == open.st_ino;
-}
-
-/// False if another holds the lock. A file system without locks keeps no one out.
-bool lock(int descriptor) {
-  return ::flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
-}
-
 }  // namespace
-
-std::string digest(std::string_view text) {
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> hash{};
-  if (SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(), hash.data()) ==
-      nullptr) {
-    throw Error("OpenSSL has no SHA-256");
-  }
-  return fmt::format("{:02x}", fmt::join(hash, ""));
-}
 
 Checkpoint::Checkpoint(const std::string& path, std::string_view job)
     : name_(fmt::format("'{}'", printable(path, 200))),
@@ -76,7 +43,7 @@ Checkpoint::Checkpoint(const std::string& path, std::string_view job)
   // A symbolic link stays, and its target is replaced.
   std::error_code error;
   path_ = fs::weakly_canonical(fs::absolute(path), error);
-  if (error) fail(error.value(), "read", name_);
+  if (error) checkpoint_failed(error.value(), "read", name_);
   claim();
   if (const std::optional<std::string> rest = read(true)) {
     found_ = rest->substr(rest->find('\n') + 1);
@@ -84,7 +51,8 @@ Checkpoint::Checkpoint(const std::string& path, std::string_view job)
       throw Error(fmt::format("the checkpoint {} is damaged; remove it to start afresh", name_));
     }
   }
-  if (::access((path_.parent_path() / ".").c_str(), W_OK) != 0) fail(errno, "write", name_);
+  if (::access((path_.parent_path() / ".").c_str(), W_OK) != 0)
+    checkpoint_failed(errno, "write", name_);
 }
 
 Checkpoint::Claim::~Claim() {
@@ -99,7 +67,7 @@ void Checkpoint::claim() {
   static_cast<void>(read(false));
   const bool absent = !fs::exists(path_);
   claim_.descriptor = ::open(path_.c_str(), O_RDONLY | O_CREAT | O_CLOEXEC, 0600);
-  if (claim_.descriptor < 0) fail(errno, "write", name_);
+  if (claim_.descriptor < 0) checkpoint_failed(errno, "write", name_);
   if (!lock(claim_.descriptor) || !is_open_as(path_, claim_.descriptor)) {
     throw Error(fmt::format("the checkpoint {} is in use by another run", name_));
   }
@@ -111,10 +79,10 @@ std::optional<std::string> Checkpoint::read(bool whole) const {
   std::error_code error;
   const fs::file_status status = fs::status(path_, error);
   if (status.type() == fs::file_type::not_found) return std::nullopt;
-  if (error) fail(error.value(), "read", name_);
+  if (error) checkpoint_failed(error.value(), "read", name_);
   if (!fs::is_regular_file(status)) throw Error(name_ + " is not a regular file");
   std::ifstream file(path_, std::ios::binary);
-  if (!file) fail(errno, "read", name_);
+  if (!file) checkpoint_failed(errno, "read", name_);
   if (file.peek() == EOF && !file.bad()) return std::nullopt;
 
   const auto expect = [&](std::string_view wanted, std::string_view complaint) {
@@ -131,7 +99,7 @@ std::optional<std::string> Checkpoint::read(bool whole) const {
 void Checkpoint::replace(std::string_view text) {
   std::string temporary = path_.string() + ".XXXXXX";
   const int descriptor = ::mkostemp(temporary.data(), O_CLOEXEC);
-  if (descriptor < 0) fail(errno, "write", name_);
+  if (descriptor < 0) checkpoint_failed(errno, "write", name_);
   // The new file is locked before it takes the name.
   Claim next;
   next.descriptor = ::fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
@@ -140,12 +108,10 @@ void Checkpoint::replace(std::string_view text) {
   if (cause == 0 && ::rename(temporary.c_str(), path_.c_str()) != 0) cause = errno;
   if (cause != 0) {
     ::unlink(temporary.c_str());
-    fail(cause, "write", name_);
+    checkpoint_failed(cause, "write", name_);
   }
   std::swap(claim_.descriptor, next.descriptor);
-  // Some file systems cannot sync a folder. A power cut then leaves the checkpoint before this one.
-  const int folder = ::open(path_.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (folder >= 0) write_durably(folder, {});
+  sync_folder_of(path_);
 }
 
 void Checkpoint::save(std::string_view state) {
@@ -170,7 +136,7 @@ std::string Checkpoint::try_save(std::string_view state) {
 }
 
 void Checkpoint::remove() const {
-  if (read(false) && ::unlink(path_.c_str()) != 0) fail(errno, "remove", name_);
+  if (read(false) && ::unlink(path_.c_str()) != 0) checkpoint_failed(errno, "remove", name_);
 }
 
 }  // namespace modlane::cli

@@ -12,10 +12,9 @@
 #include <string>
 #include <string_view>
 
-namespace modlane::cli {
+#include "files.hpp"
 
-/// SHA-256 in hex.
-std::string digest(std::string_view text);
+namespace modlane::cli {
 
 class Checkpoint {
  public:

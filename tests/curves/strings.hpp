@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "modlane/curves.hpp"
-#include "tests/sketches/affine_curve.hpp"
+#include "tests/support/affine_curve.hpp"
 #include "tests/support/backend_test.hpp"
 
 namespace modlane::test {

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "ecies/items.hpp"
-#include "ecies/json.hpp"
+#include "json.hpp"
 #include "modlane/status.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

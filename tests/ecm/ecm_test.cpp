@@ -6,7 +6,7 @@
 
 #include "apps/factor/ecm/edwards.hpp"
 #include "apps/factor/ecm/schedule.hpp"
-#include "tests/sketches/affine_curve.hpp"
+#include "tests/support/affine_curve.hpp"
 #include "tests/support/backend_test.hpp"
 
 namespace modlane::test {

@@ -8,7 +8,7 @@
 #include <mutex>
 #include <thread>
 
-#include "ecies/descriptor.hpp"
+#include "descriptor.hpp"
 #include "ecies/items.hpp"
 #include "modlane/ecies.hpp"
 

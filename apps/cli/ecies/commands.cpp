@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "ecies/base64.hpp"
+#include "base64.hpp"
 #include "ecies/key_files.hpp"
 #include "header.hpp"
 #include "stream.hpp"

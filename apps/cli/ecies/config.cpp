@@ -3,9 +3,9 @@
 #include <filesystem>
 #include <set>
 
-#include "ecies/json.hpp"
 #include "ecies/settings.hpp"
 #include "ecies/small_files.hpp"
+#include "json.hpp"
 #include "modlane/text.hpp"
 
 namespace modlane::cli {

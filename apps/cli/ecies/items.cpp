@@ -1,6 +1,6 @@
 #include "ecies/items.hpp"
 
-#include "ecies/json.hpp"
+#include "json.hpp"
 #include "modlane/status.hpp"
 
 namespace modlane::cli {

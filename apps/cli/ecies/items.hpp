@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "ecies/base64.hpp"
+#include "base64.hpp"
 
 namespace modlane::cli {
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "ecies/base64.hpp"
+#include "base64.hpp"
 #include "modlane/status.hpp"
 
 namespace modlane::cli {

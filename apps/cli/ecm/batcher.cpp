@@ -28,7 +28,7 @@ const Aim& Batcher::aim(ecm::Family family, std::uint64_t b1_done) {
 std::size_t Batcher::capacity(const Aim& aim, std::size_t bits) const {
   const std::size_t full = ecm::batch_size(engine_, bits);
   const double work = ecm::cost(aim.family, aim.bounds) * bits * bits * full / engine_.threads();
-  return full * static_cast<std::size_t>(std::clamp(1e12 / work, 1.0, 16.0));
+  return ranks_ * full * static_cast<std::size_t>(std::clamp(1e12 / work, 1.0, 16.0));
 }
 
 Integer Batcher::random_sigma(ecm::Family family) {

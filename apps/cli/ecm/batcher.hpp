@@ -10,8 +10,9 @@ namespace modlane::cli {
 
 class Batcher {
  public:
-  Batcher(const EcmSettings& settings, const Engine& engine)
-      : settings_(settings), engine_(engine) {}
+  /// A batch fills so many engines like this one.
+  Batcher(const EcmSettings& settings, const Engine& engine, std::size_t ranks)
+      : settings_(settings), engine_(engine), ranks_(ranks) {}
 
   /// It lasts until the next call.
   const Aim& aim(ecm::Family family, std::uint64_t b1_done);
@@ -37,6 +38,7 @@ class Batcher {
 
   const EcmSettings& settings_;
   const Engine& engine_;
+  std::size_t ranks_;
   std::mt19937_64 random_{std::uint64_t{std::random_device()()} << 32 | std::random_device()()};
   std::optional<Aim> aim_;
   std::optional<ecm::Plan> plan_;  // For aim_ and workload_.

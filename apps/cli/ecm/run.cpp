@@ -5,8 +5,8 @@
 #include <system_error>
 
 #include "checkpoint.hpp"
-#include "ecm/batcher.hpp"
 #include "ecm/save_line.hpp"
+#include "ecm/shares.hpp"
 #include "ecm/transcript.hpp"
 #include "interrupt.hpp"
 #include "modlane/prime.hpp"
@@ -34,8 +34,11 @@ struct Harvest {
 
 class Search {
  public:
-  explicit Search(const EcmSettings& settings)
-      : settings_(settings), engine_(settings.engine), reader_(settings) {
+  Search(const EcmSettings& settings, Cluster& cluster)
+      : settings_(settings),
+        cluster_(cluster),
+        engine_(cluster.own_share(settings.engine)),
+        reader_(settings) {
     if (settings.checkpoint) checkpoint_.emplace(*settings.checkpoint, describe(settings));
     if (settings.save &&
         (same_file(*settings.save, settings.input == "-" ? "/dev/stdin" : settings.input) ||
@@ -65,7 +68,7 @@ class Search {
         step();
       } else if (!state_.jobs.empty()) {
         batcher_.fill(state_, reader_);
-        start(nullptr);
+        start({});
       } else if (std::optional<EcmJob> job = reader_.next(true)) {
         state_.jobs.push_back(std::move(*job));
         report();
@@ -84,14 +87,12 @@ class Search {
     return job.settled || (job.curves_done != 0 && job.curves_done == settings_.curves.value_or(1));
   }
 
-  void start(const ecm::Snapshot* snapshot) {
+  void start(const std::vector<Share>& saved) {
     const Clock::time_point before = Clock::now();
-    ecm::Curves curves = batcher_.curves(state_);
-    const ecm::Plan& plan = batcher_.plan(state_, curves);
+    const ecm::Curves curves = batcher_.curves(state_);
     const bool shown = settings_.verbosity != Verbosity::quiet || settings_.save;
     harvest_ = {shown ? batcher_.known_sigmas(state_.family, curves) : curves.sigma, {}, {}};
-    run_ = snapshot == nullptr ? ecm::Run(plan, std::move(curves))
-                               : ecm::Run(plan, std::move(curves), *snapshot);
+    run_.emplace(batcher_, state_, saved, cluster_);
     state_.seconds[0] += seconds_since(before);
     share_ = run_->progress();
   }
@@ -223,7 +224,7 @@ class Search {
 
   [[nodiscard]] std::string saved() const {
     return encode({reader_.count(), reader_.fingerprint(), state_,
-                   run_ ? run_->snapshot() : ecm::Snapshot()});
+                   run_ ? run_->snapshot() : std::vector<Share>()});
   }
 
   void keep() {
@@ -239,7 +240,7 @@ class Search {
       throw Error("the checkpoint " + checkpoint_->name() + " is of other input");
     }
     state_ = std::move(from.state);
-    if (!state_.lanes.empty()) start(&from.snapshot);
+    if (!state_.lanes.empty()) start(from.shares);
   }
 
   [[noreturn]] void stop() {
@@ -255,16 +256,17 @@ class Search {
   }
 
   const EcmSettings& settings_;
+  Cluster& cluster_;
   Engine engine_;
   JobReader reader_;
-  Batcher batcher_{settings_, engine_};
+  Batcher batcher_{settings_, engine_, 1 + cluster_.helpers()};
   Transcript transcript_{settings_, engine_};
   std::optional<Checkpoint> checkpoint_;
   std::optional<SaveFile> save_file_;
   std::string save_lines_;
 
   EcmState state_;
-  std::optional<ecm::Run> run_;
+  std::optional<SharedRun> run_;
   Harvest harvest_;
   bool opened_ = false;  // The first job has been looked at,
   bool shown_ = false;   // and its lines begun.
@@ -277,6 +279,11 @@ class Search {
 
 }  // namespace
 
-unsigned run_ecm(const EcmSettings& settings) { return Search(settings).run(); }
+unsigned run_ecm(const EcmSettings& settings) {
+  Cluster cluster;
+  if (cluster.rank() == 0) return Search(settings, cluster).run();
+  serve_ecm(settings, cluster);
+  return 0;
+}
 
 }  // namespace modlane::cli

@@ -12,7 +12,7 @@ struct nlohmann::adl_serializer<modlane::Integer> {
   }
 };
 
-// These names, and the numbers of ecm::Family, are version 1 of the format.
+// These names, and the numbers of ecm::Family, are version 2 of the format.
 // NOLINTBEGIN(misc-use-internal-linkage): the library finds them by their arguments' namespace.
 namespace modlane::ecm {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Find, curve, stage, factor)
@@ -27,8 +27,13 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EcmJob, id, line, failure, input, family, sig
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Lane, job, n, sigma, x, reported)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EcmState, status, jobs, previous, lanes, family, b1_done,
                                    seconds)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SavedEcm, jobs_read, fingerprint, state, snapshot)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Share, first, snapshot)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SavedEcm, jobs_read, fingerprint, state, shares)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Deal, state, shares, fresh)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ShareNews, share, count, stage, progress, finds, residues)
 // NOLINTEND(misc-use-internal-linkage)
+
+constexpr int version = 2;
 
 std::string describe(const EcmSettings& s) {
   return fmt::format(
@@ -38,8 +43,24 @@ std::string describe(const EcmSettings& s) {
       s.verbosity == Verbosity::quiet, s.save.value_or(""));
 }
 
-std::string encode(const SavedEcm& saved) { return nlohmann::json(saved).dump() + "\n"; }
+std::string encode(const SavedEcm& saved) {
+  nlohmann::json text = saved;
+  text["version"] = version;
+  return text.dump() + "\n";
+}
+std::string encode(const Deal& deal) { return nlohmann::json(deal).dump(); }
+std::string encode(const std::vector<ShareNews>& news) { return nlohmann::json(news).dump(); }
 
-SavedEcm decode_ecm(const std::string& text) { return nlohmann::json::parse(text).get<SavedEcm>(); }
+SavedEcm decode_ecm(const std::string& text) {
+  nlohmann::json saved = nlohmann::json::parse(text);
+  const int found = saved.value("version", 1);
+  if (found > version) throw Error("the checkpoint is of a later version of modlane");
+  // That has the snapshot of a whole batch.
+  if (found == 1) saved["shares"] = std::vector{Share{0, saved.at("snapshot")}};
+  return saved;
+}
+
+Deal decode_deal(std::string_view text) { return nlohmann::json::parse(text); }
+std::vector<ShareNews> decode_news(std::string_view text) { return nlohmann::json::parse(text); }
 
 }  // namespace modlane::cli

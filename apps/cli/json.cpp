@@ -1,4 +1,4 @@
-#include "ecies/json.hpp"
+#include "json.hpp"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>

@@ -1,4 +1,4 @@
-// The chord-and-tangent law in GMP, as the reference for the sketches.
+// The chord-and-tangent law in GMP, as the reference for curves and walks.
 #pragma once
 
 #include "tests/support/oracle.hpp"

@@ -1,4 +1,4 @@
-#include "ecies/base64.hpp"
+#include "base64.hpp"
 
 #include <openssl/evp.h>
 

@@ -1,0 +1,82 @@
+#include "cluster.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <utility>
+
+#include "ranks.hpp"
+
+namespace modlane::cli {
+namespace {
+
+// The last byte of an answer.
+constexpr char succeeded = '+';
+constexpr char threw = '-';
+
+std::string_view environment(const char* name) {
+  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets any.
+  return value == nullptr ? "" : value;
+}
+
+// Starting MPI without a launcher takes most of a second, and may need a daemon.
+bool launched() {
+  if (environment("MODLANE_MPI") == "0") return false;
+  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
+    if (!environment(name).empty()) return environment(name) != "1";
+  }
+  return !environment("PMIX_RANK").empty();
+}
+
+}  // namespace
+
+Cluster::Cluster() : ranks_(launched() ? join_ranks() : nullptr) {}
+
+Cluster::~Cluster() {
+  if (!ranks_ || rank() != 0) return;
+  if (posted_) ranks_->gather({});
+  ranks_->broadcast({});
+}
+
+std::size_t Cluster::rank() const { return ranks_ ? ranks_->rank : 0; }
+std::size_t Cluster::helpers() const { return ranks_ ? ranks_->size - 1 : 0; }
+
+Options Cluster::own_share(Options options) const {
+  if (ranks_ && options.threads == 0 && environment("OMP_NUM_THREADS").empty()) {
+    options.threads = std::clamp(ranks_->own_cores, 1U, max_threads);
+  }
+  return options;
+}
+
+void Cluster::post(std::string_view order) {
+  if (!ranks_) return;
+  ranks_->broadcast(std::string(order));
+  posted_ = true;
+}
+
+std::vector<std::string> Cluster::collect() {
+  if (!std::exchange(posted_, false)) return {};
+  std::vector<std::string> answers = ranks_->gather({});
+  answers.erase(answers.begin());
+  for (std::size_t i = 0; i < answers.size(); ++i) {
+    const char outcome = answers[i].back();
+    answers[i].pop_back();
+    if (outcome == threw) throw Error(fmt::format("rank {}: {}", i + 1, answers[i]));
+  }
+  return answers;
+}
+
+void Cluster::serve(const std::function<std::string(std::string_view)>& answer) {
+  for (std::string order; !(order = ranks_->broadcast({})).empty();) {
+    std::string reply;
+    try {
+      reply = answer(order) + succeeded;
+    } catch (const std::exception& error) {
+      reply = std::string(error.what()) + threw;
+    }
+    ranks_->gather(reply);
+  }
+}
+
+}  // namespace modlane::cli

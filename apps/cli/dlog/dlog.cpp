@@ -1,0 +1,153 @@
+#include <fmt/format.h>
+
+#include "cluster.hpp"
+#include "dlog/instances.hpp"
+#include "dlog/point_file.hpp"
+#include "dlog/requests.hpp"
+#include "files.hpp"
+#include "lines.hpp"
+#include "output.hpp"
+#include "progress.hpp"
+
+namespace modlane::cli {
+namespace {
+
+using Phase = dlog::Progress::Phase;
+
+// Work that is expected to take longer is announced, on a terminal or not.
+constexpr double long_seconds = 3600;
+// Past this, any prime that is left in n takes over 10^12 steps.
+constexpr unsigned long_factor_digits = 25;
+
+std::string read_whole(const std::string& path) {
+  LineReader reader(path, max_instance_file_bytes);
+  std::string text;
+  for (Block block; reader.read({4096, max_line_bytes}, block);) {
+    for (const Line& line : block.lines) {
+      text.append(text.empty() && line.number == 1 ? "" : "\n").append(block[line]);
+      if (line.too_long || text.size() > max_instance_file_bytes) {
+        throw Error("the input is longer than 64 MiB");
+      }
+    }
+  }
+  if (text.find_first_not_of(" \t\n") == std::string::npos) throw Error("the input is empty");
+  return text;
+}
+
+std::string status_line(const dlog::Progress& now) {
+  if (now.phase == Phase::factoring) {
+    return fmt::format("factoring n, past {} digits", now.factor_digits);
+  }
+  if (now.phase == Phase::retracing) return "retracing two walks that met";
+  if (now.steps_per_second == 0) return "starting the walks";
+  return fmt::format("{:.3g} steps/s, {:.3g}% of the expected work, about {} left",
+                     now.steps_per_second, 100 * now.steps / now.expected_steps,
+                     spell_duration(now.steps_left / now.steps_per_second));
+}
+
+// Empty unless the work is known to be long.
+std::string estimate(const dlog::Progress& now) {
+  if (now.factor_digits >= long_factor_digits) {
+    return fmt::format(
+        "n has a part with no prime of up to {} digits, so expect over 1e+{} steps; factoring goes "
+        "on",
+        now.factor_digits, now.factor_digits / 2);
+  }
+  if (now.steps_per_second == 0 || now.steps_left < long_seconds * now.steps_per_second) return {};
+  return fmt::format("expect about {:.2g} steps, an estimated {} at {:.2g} steps a second",
+                     now.steps_left, spell_duration(now.steps_left / now.steps_per_second),
+                     now.steps_per_second);
+}
+
+class Solving {
+ public:
+  Solving(const DlogRequest& request, Cluster& cluster)
+      : request_(request),
+        engine_(cluster.own_share(request.engine)),
+        items_(read_instances(read_whole(request.file))),
+        settings_{.memory = std::size_t{request.mebibytes} << 20,
+                  .miss_chance = request.miss_chance,
+                  .team = &cluster} {
+    const std::string job = describe(items_);
+    if (!request.checkpoint || job.empty()) return;
+    settings_.journal = &points_.emplace(*request.checkpoint, digest(job),
+                                         [this](const std::string& text) { say(text); });
+  }
+
+  Exit run() {
+    Exit exit = Exit::done;
+    for (const DlogItem& item : items_) {
+      ++number_;
+      if (item.instance) {
+        solve(*item.instance);
+      } else {
+        write_out(fmt::format("error: {}\n", item.failure));
+        say(item.failure);
+        exit = Exit::items_failed;
+      }
+    }
+    return exit;
+  }
+
+ private:
+  void say(const std::string& text) {
+    progress_.erase();
+    write_err(fmt::format("modlane: item {}: {}\n", number_, text));
+  }
+
+  [[nodiscard]] std::string spell(const Integer& k) const {
+    return request_.hex ? "0x" + k.get_str(16) : k.get_str();
+  }
+
+  void solve(const dlog::Instance& instance) {
+    const Progress::Clock::time_point start = Progress::Clock::now();
+    dlog::Solver solver(engine_, instance, settings_);
+    std::optional<Phase> announced;
+    while (solver.step()) {
+      if (announced == Phase::walking && !progress_.due()) continue;
+      const dlog::Progress now = solver.progress();
+      const Phase phase = std::min(now.phase, Phase::walking);
+      if (const std::string text = estimate(now); announced != phase && !text.empty()) {
+        say(text);
+        announced = phase;
+      }
+      if (progress_.due()) progress_.show(status_line(now));
+    }
+
+    const auto& [k, miss_chance, steps] = solver.answer();
+    progress_.erase();
+    write_out((k ? spell(*k) : "none") + "\n");
+    if (miss_chance != 0) {
+      say(fmt::format("not found in the interval; the chance of a miss is about {:.1g}",
+                      miss_chance));
+    }
+    if (request_.verbose) {
+      const std::chrono::duration<double> time = Progress::Clock::now() - start;
+      say(fmt::format("{} steps of walks, where {:.3g} were expected; {:.3f} s", steps,
+                      solver.progress().expected_steps, time.count()));
+    }
+  }
+
+  const DlogRequest& request_;
+  Engine engine_;
+  std::vector<DlogItem> items_;
+  dlog::Settings settings_;
+  std::optional<PointFile> points_;
+  Progress progress_;
+  std::size_t number_ = 0;
+};
+
+}  // namespace
+
+Exit run_dlog(const DlogRequest& request) {
+  Cluster cluster;
+  if (cluster.rank() == 0) return Solving(request, cluster).run();
+  std::optional<dlog::Helper> helper;
+  cluster.serve([&](std::string_view order) {
+    if (!helper) helper.emplace(Engine(cluster.own_share(request.engine)));
+    return helper->answer(order);
+  });
+  return Exit::done;
+}
+
+}  // namespace modlane::cli

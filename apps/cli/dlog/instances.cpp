@@ -1,0 +1,187 @@
+#include "dlog/instances.hpp"
+
+#include <fmt/format.h>
+#include <strings.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "json.hpp"
+#include "modlane/curves.hpp"
+#include "modlane/text.hpp"
+
+namespace modlane::cli {
+namespace {
+
+constexpr std::array<std::string_view, 8> known_names{"p", "a", "b",     "n",
+                                                      "P", "Q", "curve", "interval"};
+
+// Other members, such as a name or a source, are notes. These would be an interval that is lost.
+bool means_interval(const std::string& name) {
+  constexpr std::array words{"range", "bounds", "lo", "hi", "low", "high", "min", "max"};
+  return ::strncasecmp(name.c_str(), "interv", 6) == 0 ||
+         std::ranges::any_of(words,
+                             [&](const char* w) { return ::strcasecmp(name.c_str(), w) == 0; });
+}
+
+struct Member {
+  JsonValue::Kind kind = JsonValue::null;
+  std::string text;
+  std::vector<std::string> parts = {};  // Of an array: up to three, and empty if not numbers.
+};
+
+// One object's members.
+class Fields {
+ public:
+  // `depth` is 1 for a member.
+  void add(const JsonValue& value, std::size_t depth) {
+    const bool scalar = value.kind == JsonValue::number || value.kind == JsonValue::string;
+    if (depth == 2 && last_ != nullptr && last_->parts.size() < 3) {
+      last_->parts.emplace_back(scalar ? value.text : "");
+    }
+    if (depth != 1) return;
+    last_ = nullptr;
+    const std::string name(value.name);
+    if (std::ranges::find(known_names, name) != known_names.end()) {
+      const auto [entry, is_new] =
+          members_.try_emplace(name, Member{value.kind, std::string(value.text)});
+      if (!is_new) fault_ = name + " is given twice";
+      last_ = &entry->second;
+    } else if (means_interval(name)) {
+      fault_ = fmt::format(R"(there is no '{}'; write "interval": [low, high])", printable(name));
+    }
+  }
+
+  [[nodiscard]] dlog::Instance instance() const {
+    if (!fault_.empty()) throw Error(fault_);
+    dlog::Instance instance;
+    std::optional<Curve> curve;
+    if (members_.contains("curve")) {
+      for (const char* name : {"p", "a", "b", "n"}) {
+        if (members_.contains(name)) throw Error(fmt::format("give curve or {}, not both", name));
+      }
+      if (member("curve").kind != JsonValue::string) throw Error("curve must be a name");
+      instance = dlog::instance_on(curve.emplace(member("curve").text), {});
+    } else {
+      instance = {number("p"), number("a"), number("b"), number("n"), {}, {}};
+    }
+    if (!curve || members_.contains("P")) instance.base = point("P", curve);
+    instance.target = point("Q", curve);
+    if (members_.contains("interval") && member("interval").kind != JsonValue::null) {
+      const auto [low, high] = pair("interval", "[low, high]");
+      instance.interval = {low, high};
+    }
+    return dlog::checked(std::move(instance));
+  }
+
+ private:
+  [[nodiscard]] const Member& member(const std::string& name) const {
+    const auto found = members_.find(name);
+    if (found == members_.end()) throw Error(name + " is missing");
+    return found->second;
+  }
+
+  static Integer value_of(const std::string& name, const std::string& text) {
+    try {
+      return parse_expression(text);
+    } catch (const Error& error) {
+      throw Error(fmt::format("{}: {}", name, error.what()));
+    }
+  }
+
+  [[nodiscard]] Integer number(const std::string& name) const {
+    const Member& found = member(name);
+    if (found.kind != JsonValue::number && found.kind != JsonValue::string) {
+      throw Error(name + " must be a number");
+    }
+    return value_of(name, found.text);
+  }
+
+  [[nodiscard]] curves::Coordinates pair(const std::string& name, const char* shape) const {
+    const Member& found = member(name);
+    if (found.kind != JsonValue::array || found.parts.size() != 2 || found.parts[0].empty() ||
+        found.parts[1].empty()) {
+      throw Error(fmt::format("{} must be two numbers, {}", name, shape));
+    }
+    return {value_of(name, found.parts[0]), value_of(name, found.parts[1])};
+  }
+
+  [[nodiscard]] dlog::Point point(const std::string& name,
+                                  const std::optional<Curve>& curve) const {
+    const Member& found = member(name);
+    if (found.kind == JsonValue::null) return {};
+    if (found.kind != JsonValue::string || !curve) return pair(name, "[x, y]");
+
+    const std::string_view digits = without_hex_prefix(found.text);
+    std::vector<std::uint8_t> bytes((digits.size() + 1) / 2);
+    if (!read_hex(digits, bytes)) throw Error(name + " must be [x, y], or SEC 1 in hex");
+    const CurveResults decoded = decode_points(Engine({.threads = 1}), *curve, bytes);
+    if (decoded.status(0) == CurveStatus::point_at_infinity) return {};
+    if (!decoded.ok()) throw Error(fmt::format("{}: {}", name, describe(decoded.status(0))));
+    curves::Coordinates point;
+    const std::size_t size = curve->field_bytes();
+    mpz_import(point.x.get_mpz_t(), size, 1, 1, 0, 0, &decoded[0][1]);
+    mpz_import(point.y.get_mpz_t(), size, 1, 1, 0, 0, &decoded[0][1 + size]);
+    return point;
+  }
+
+  std::map<std::string, Member> members_;
+  Member* last_ = nullptr;
+  std::string fault_;
+};
+
+}  // namespace
+
+std::vector<DlogItem> read_instances(std::string_view text) {
+  // The whole text is read first, so that a fault in its syntax costs no arithmetic.
+  std::size_t item_depth = 0;
+  std::size_t count = 0;
+  read_json(text, true, [&](const JsonValue& value) {
+    if (value.depth == 0 && value.kind < JsonValue::object)
+      throw Error("expected a JSON object or array");
+    if (value.depth == 0 && value.kind == JsonValue::array) item_depth = 1;
+    if (value.depth == item_depth && ++count > max_instances) {
+      throw Error(fmt::format("there are more than {} instances", max_instances));
+    }
+  });
+
+  std::vector<DlogItem> items;
+  std::optional<Fields> fields;
+  const auto finish = [&] {
+    try {
+      if (fields) items.back() = {fields->instance(), {}};
+    } catch (const Error& error) {
+      items.back().failure = error.what();
+    }
+    fields.reset();
+  };
+  read_json(text, true, [&](const JsonValue& value) {
+    if (value.depth == item_depth) {
+      finish();
+      items.push_back({{}, "an instance must be a JSON object"});
+      if (value.kind == JsonValue::object) fields.emplace();
+    } else if (fields) {
+      fields->add(value, value.depth - item_depth);
+    }
+  });
+  finish();
+  return items;
+}
+
+std::string describe(const std::vector<DlogItem>& items) {
+  const auto spell = [](const dlog::Point& point) {
+    return point ? point->x.get_str() + "," + point->y.get_str() : "O";
+  };
+  std::string text;
+  for (const DlogItem& item : items) {
+    if (!item.instance) continue;
+    const auto& [p, a, b, n, base, target, interval] = *item.instance;
+    text += fmt::format("{} {} {} {} {} {} {}\n", p.get_str(), a.get_str(), b.get_str(),
+                        n.get_str(), spell(base), spell(target),
+                        interval ? spell({{interval->low, interval->high}}) : "all");
+  }
+  return text;
+}
+
+}  // namespace modlane::cli

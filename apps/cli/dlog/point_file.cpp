@@ -1,0 +1,195 @@
+#include "dlog/point_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <utility>
+
+#include "base64.hpp"
+#include "files.hpp"
+#include "modlane/text.hpp"
+#include "output.hpp"
+
+namespace modlane::cli {
+namespace {
+
+constexpr std::string_view magic = "modlane dlog ";
+constexpr std::string_view version_line = "modlane dlog 1";
+constexpr std::size_t job_digits = 64;
+constexpr std::size_t tag_digits = 16;
+constexpr std::size_t points_at = 2 * (tag_digits + 1);
+
+std::string in_quotes(const std::string& path) { return fmt::format("'{}'", printable(path, 200)); }
+std::string tag(std::string_view text) { return digest(text).substr(0, tag_digits); }
+
+bool sound(const std::string& job, const std::string& line) {
+  return line.size() > points_at && line.starts_with(tag(job + line.substr(tag_digits)));
+}
+
+// A pipe or a device could hold the run up for ever.
+void require_regular(const std::string& path) {
+  std::error_code ignored;
+  const std::filesystem::file_status status = std::filesystem::status(path, ignored);
+  if (exists(status) && !is_regular_file(status))
+    throw Error(in_quotes(path) + " is not a regular file");
+}
+
+int open_to_add(const std::string& path) {
+  require_regular(path);
+  return ::open(path.c_str(), O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+}
+
+// Nothing is read before the lock is held.
+std::string claim(const std::string& path, int descriptor) {
+  if (is_open_as(path, STDOUT_FILENO) || is_open_as(path, STDERR_FILENO)) {
+    throw Error("the checkpoint cannot also be the output");
+  }
+  if (lock(descriptor)) return path;
+  throw Error(fmt::format("the checkpoint {} is in use by another run", in_quotes(path)));
+}
+
+}  // namespace
+
+PointReader::PointReader(const std::string& path) : name_(in_quotes(path)) {
+  require_regular(path);
+  file_.open(path, std::ios::binary);
+  if (!file_) checkpoint_failed(errno, "read", name_);
+  // Up to the second line end, without reading far into a file of another kind.
+  std::string head;
+  int ends = 0;
+  for (char c = 0; ends < 2 && head.size() < 128 && file_.get(c); ends += c == '\n' ? 1 : 0) {
+    if (c != '\r') head += c;
+  }
+  if (head.starts_with("\xef\xbb\xbf")) head.erase(0, 3);
+  const std::string start = std::string(version_line) + "\njob ";
+  if (!head.starts_with(start) && !start.starts_with(head)) {
+    const char* what = head.starts_with(magic) ? "is a checkpoint of another version of modlane"
+                                               : "is not a checkpoint of dlog";
+    throw Error(fmt::format("{} {}; name another file", name_, what));
+  }
+  if (ends < 2 && head.size() <= start.size() + job_digits) return;
+  if (head.size() != start.size() + job_digits + 1) {
+    throw Error(fmt::format("the second line of the checkpoint {} is damaged", name_));
+  }
+  job_ = head.substr(start.size(), job_digits);
+}
+
+bool PointReader::next(std::string& line) {
+  const bool got = static_cast<bool>(std::getline(file_, line));
+  if (file_.bad()) checkpoint_failed(errno, "read", name_);
+  line.erase(line.find_last_not_of(" \t\r") + 1);
+  return got;
+}
+
+std::uint64_t PointReader::scan(const std::function<void(std::uint64_t, const std::string&)>& use) {
+  if (job_.empty()) return 0;
+  std::uint64_t offset = file_.tellg();
+  std::uint64_t damaged = 0;
+  for (std::string line; next(line); offset = file_.tellg()) {
+    const bool unended = file_.eof();
+    file_.clear();
+    if (sound(job_, line)) {
+      use(offset, line);
+    } else if (unended) {
+      break;
+    } else if (!line.empty()) {
+      ++damaged;
+    }
+  }
+  if (damaged != 0) {
+    write_err(fmt::format("modlane: passing over {} damaged line(s) of {}\n", damaged, name_));
+  }
+  return offset;
+}
+
+std::string PointReader::line_at(std::uint64_t offset) {
+  file_.clear();
+  file_.seekg(static_cast<std::streamoff>(offset));
+  std::string line;
+  next(line);
+  return line;
+}
+
+PointFile::PointFile(const std::string& path, const std::string& job, Warn warn)
+    : job_(job),
+      warn_(std::move(warn)),
+      descriptor_(open_to_add(path), "cannot write the checkpoint " + in_quotes(path)),
+      reader_(claim(path, descriptor_.get())) {
+  const std::string& name = reader_.name();
+  if (!reader_.job().empty() && reader_.job() != job) {
+    throw Error(fmt::format("{} is a checkpoint of another instance; name another file", name));
+  }
+  const std::uint64_t size =
+      reader_.scan([&](std::uint64_t offset, const std::string& line) { note(offset, line); });
+  if (::ftruncate(descriptor_.get(), static_cast<off_t>(size)) != 0)
+    checkpoint_failed(errno, "write", name);
+  if (size != 0) return;
+  const std::string header = fmt::format("{}\njob {}\n", version_line, job);
+  if (const int cause = write_all(descriptor_.get(), header))
+    checkpoint_failed(cause, "write", name);
+  sync_folder_of(path);
+}
+
+void PointFile::note(std::uint64_t offset, const std::string& line) {
+  offsets_[line.substr(tag_digits + 1, tag_digits)].emplace(line.substr(0, tag_digits), offset);
+}
+
+int PointFile::append(const std::string& line) {
+  // The last line may be whole but for its end, or torn by a write that could not be taken back.
+  const off_t size = ::lseek(descriptor_.get(), 0, SEEK_END);
+  char last = 0;
+  const bool ended = ::pread(descriptor_.get(), &last, 1, size - 1) == 1 && last == '\n';
+  const int cause = write_all(descriptor_.get(), (ended ? "" : "\n") + line + "\n");
+  if (cause == 0) {
+    note(size + (ended ? 0 : 1), line);
+  } else {
+    std::ignore = ::ftruncate(descriptor_.get(), size);
+  }
+  return cause;
+}
+
+int PointFile::sync() { return ::fdatasync(descriptor_.get()) == 0 ? 0 : errno; }
+
+void PointFile::add(std::string_view search, std::string_view bytes) {
+  WipedText points;
+  append_base64({reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()}, points);
+  const std::string rest = fmt::format(" {} {}", tag(search), std::string_view(points));
+  waiting_.push_back(tag(job_ + rest) + rest);
+  int cause = 0;
+  while (!waiting_.empty() && (cause = append(waiting_.front())) == 0) waiting_.pop_front();
+
+  // For at most a fiftieth of the time. Only a power cut loses what is not yet synced.
+  const auto now = std::chrono::steady_clock::now();
+  if (cause == 0 && now >= next_sync_) {
+    cause = sync();
+    next_sync_ = now + 50 * (std::chrono::steady_clock::now() - now);
+  }
+  if (cause != 0 && !failing_) {
+    warn_(fmt::format("cannot write the checkpoint {}: {}; the work goes on", reader_.name(),
+                      std::generic_category().message(cause)));
+  }
+  failing_ = cause != 0;
+}
+
+void PointFile::read(std::string_view search, const std::function<void(std::string_view)>& use) {
+  for (const auto& [sum, offset] : offsets_[tag(search)]) {
+    const std::string line = reader_.line_at(offset);
+    WipedBytes bytes;
+    if (!sound(job_, line) || !read_base64(std::string_view(line).substr(points_at), bytes)) {
+      throw Error(fmt::format("the checkpoint {} has changed since it was opened", reader_.name()));
+    }
+    use({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+  }
+}
+
+void PointFile::merge(PointReader& other) {
+  other.scan([&](std::uint64_t /*offset*/, const std::string& line) {
+    if (offsets_[line.substr(tag_digits + 1, tag_digits)].contains(line.substr(0, tag_digits)))
+      return;
+    if (const int cause = append(line)) checkpoint_failed(cause, "write", reader_.name());
+  });
+  if (const int cause = sync()) checkpoint_failed(cause, "write", reader_.name());
+}
+
+}  // namespace modlane::cli

@@ -1,0 +1,2 @@
+add_executable(modlane_dlog_targets targets.cpp)
+target_link_libraries(modlane_dlog_targets PRIVATE modlane_bench modlane::dlog)
