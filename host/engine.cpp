@@ -1,6 +1,7 @@
 #include "modlane/engine.hpp"
 
 #include <omp.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <array>
@@ -81,6 +82,9 @@ Engine::Engine(const kernels::Backend& backend, Options options)
 }
 
 unsigned Engine::threads() const {
+  // After a fork libgomp would wait for threads that the child lacks, so they are dismissed first.
+  [[maybe_unused]] static const int at_fork =
+      pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
   if (options_.threads != 0) return options_.threads;
   return std::min(static_cast<unsigned>(omp_get_max_threads()), max_threads);
 }

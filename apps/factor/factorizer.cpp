@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "apps/factor/scheduler.hpp"
+#include "modlane/interrupt.hpp"
 
 namespace modlane {
 namespace {
@@ -134,6 +135,7 @@ std::vector<Factorization> factor(const Engine& engine, std::span<const Integer>
   std::vector<Factorization> results;
   results.reserve(numbers.size());
   while (results.size() < numbers.size()) {
+    Interrupter::poll();
     factorizer.step();
     while (auto result = factorizer.take()) results.push_back(std::move(*result));
   }

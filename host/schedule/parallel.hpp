@@ -6,6 +6,8 @@
 #include <exception>
 #include <optional>
 
+#include "modlane/interrupt.hpp"
+
 namespace modlane::host {
 
 // Hands out the numbers below `count`, each once.
@@ -14,6 +16,7 @@ class TaskQueue {
   explicit TaskQueue(std::size_t count) : count_(count) {}
 
   std::optional<std::size_t> take() {
+    Interrupter::poll();
     const std::size_t task = next_.fetch_add(1, std::memory_order_relaxed);
     return task < count_ ? std::optional(task) : std::nullopt;
   }
