@@ -1,11 +1,3 @@
-find_package(CLI11 REQUIRED)
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(OpenSSL REQUIRED COMPONENTS Crypto)
-# Its pkg-config file would need GnuTLS's headers too.
-find_path(MODLANE_MICROHTTPD_INCLUDE microhttpd.h REQUIRED)
-find_library(MODLANE_MICROHTTPD microhttpd REQUIRED)
-
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(modlane_cli ${sources})
 target_include_directories(modlane_cli PRIVATE .)

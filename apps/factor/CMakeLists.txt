@@ -1,5 +1,3 @@
-pkg_check_modules(primesieve REQUIRED IMPORTED_TARGET GLOBAL primesieve)
-
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(modlane_factor ${sources})
 add_library(modlane::factor ALIAS modlane_factor)

@@ -1,5 +1,3 @@
-find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
-
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(modlane_curves ${sources})
 add_library(modlane::curves ALIAS modlane_curves)

@@ -1,0 +1,62 @@
+// Where C meets C++: exceptions become statuses, and plain structs become operands.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "modlane/engine.hpp"
+#include "modlane/modlane.h"
+
+struct modlane_engine {
+  modlane::Engine engine;
+};
+
+namespace modlane::c {
+
+/// Runs `work`, whose exception becomes a status and this thread's last error.
+modlane_status guard(modlane_status (*work)(const void*), const void* context) noexcept;
+
+template <class Work>
+modlane_status guard(const Work& work) noexcept {
+  return guard([](const void* context) { return (*static_cast<const Work*>(context))(); }, &work);
+}
+
+/// Throws Error for a null pointer.
+template <class T>
+T* need(T* pointer) {
+  if (pointer == nullptr) throw Error("a pointer is null");
+  return pointer;
+}
+
+/// Gives the caller a new handle to what `make` returns.
+template <class Handle, class Make>
+modlane_status create(Handle** handle, const Make& make) noexcept {
+  return guard([&] {
+    *need(handle) = nullptr;
+    *handle = new Handle{make()};
+    return MODLANE_OK;
+  });
+}
+
+/// count * size, which must fit in memory, behind a pointer that may be null only if that is 0.
+std::size_t extent(const void* data, std::size_t count, std::size_t size);
+
+/// Both throw Error unless there is one number, or one for each of `items`.
+Operand operand(const modlane_numbers& numbers, std::size_t items);
+std::vector<Integer> integers(const modlane_numbers& numbers, std::size_t items);
+
+/// The items of a call with two operands, of which one may be shared.
+inline std::size_t items_of(std::size_t a, std::size_t b) { return a == 1 ? b : a; }
+
+Destination destination(const modlane_results& out);
+/// Pads with zeros. Throws Error if the value does not fit.
+void store(std::span<const Limb> value, const modlane_results& out, std::size_t item);
+
+modlane_status translate(Status status);
+
+/// Fills `statuses`, unless it is null, and gives the call's own.
+modlane_status report(std::size_t items, modlane_status* statuses,
+                      const std::function<modlane_status(std::size_t)>& status_of);
+modlane_status report(const Results& results, modlane_status* statuses);
+
+}  // namespace modlane::c

@@ -1,0 +1,160 @@
+/* The C interface, for C99 and later. Link modlane::c, or pkg-config's modlane-c.
+ *
+ * Handles never change once made, so threads may share them. A function that makes one sets it to
+ * NULL if it fails, and each _free takes NULL. No handle needs another to outlive it. */
+#ifndef MODLANE_MODLANE_H
+#define MODLANE_MODLANE_H
+
+/* NOLINTBEGIN(modernize-*,performance-enum-size) */
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum modlane_status {
+  MODLANE_OK = 0,
+
+  /* What a call returns. modlane_last_error() says more. */
+  MODLANE_ITEMS_FAILED = 1, /* The other items have their results. */
+  MODLANE_REFUSED = 2,      /* Misuse, or a back end that cannot do the job. */
+  MODLANE_NO_MEMORY = 3,
+  MODLANE_INTERNAL_ERROR = 4,
+
+  /* Why an item failed. */
+  MODLANE_NO_INVERSE = 16,
+  MODLANE_MODULUS_IS_ZERO = 17,
+  MODLANE_MODULUS_TOO_LARGE = 18, /* Over 8,192 bits. */
+  MODLANE_OPERAND_TOO_LARGE = 19, /* Over 1,024 limbs; to test or factor, over 8,192 bits. */
+  MODLANE_REDUCTION_DOES_NOT_FIT = 20,
+  MODLANE_BAD_EXPONENT = 21, /* In a formula, it is no usable integer. */
+  MODLANE_NOT_FACTORED = 22, /* The number is 0, or the effort ran out. */
+  MODLANE_BAD_POINT = 23,
+  MODLANE_BAD_SCALAR = 24
+} modlane_status;
+
+/* Such as "0.1.0". */
+const char* modlane_version(void);
+/* A few lower-case words. */
+const char* modlane_describe(modlane_status status);
+/* Why this thread's last call did not return MODLANE_OK. It lasts until the next such call. */
+const char* modlane_last_error(void);
+
+/* The same type as GMP's mp_limb_t. */
+typedef uint64_t modlane_limb;
+
+/* `count` numbers of `width` limbs each, back to back, least significant limb first, as GMP's mpn
+ * functions have them. With a count of 1, all items share the number. A width of 0 means zeros. */
+typedef struct modlane_numbers {
+  const modlane_limb* limbs;
+  size_t width;
+  size_t count;
+} modlane_numbers;
+
+/* Room for a result per item, at least as wide as the modulus's value. It may be the very array of
+ * an operand; any other overlap is refused. An item that fails is 0. */
+typedef struct modlane_results {
+  modlane_limb* limbs;
+  size_t width;
+  size_t count;
+  modlane_status* statuses; /* NULL, or room for `count`. */
+} modlane_results;
+
+/* Writes a modulus that is given as a name such as "p256" or an expression such as "2^255-19". */
+modlane_status modlane_modulus(const char* text, modlane_limb* limbs, size_t width);
+
+typedef struct modlane_engine modlane_engine;
+
+/* NULL is "auto", and 0 threads is every core. */
+modlane_status modlane_engine_new(const char* backend, unsigned threads, modlane_engine** engine);
+void modlane_engine_free(modlane_engine* engine);
+
+/* Operands are taken modulo m. Time depends only on m, on widths and on which items fail. */
+modlane_status modlane_add(const modlane_engine* engine, modlane_numbers a, modlane_numbers b,
+                           modlane_numbers m, modlane_results out);
+modlane_status modlane_sub(const modlane_engine* engine, modlane_numbers a, modlane_numbers b,
+                           modlane_numbers m, modlane_results out);
+modlane_status modlane_mul(const modlane_engine* engine, modlane_numbers a, modlane_numbers b,
+                           modlane_numbers m, modlane_results out);
+modlane_status modlane_reduce(const modlane_engine* engine, modlane_numbers a, modlane_numbers m,
+                              modlane_results out);
+modlane_status modlane_inv(const modlane_engine* engine, modlane_numbers a, modlane_numbers m,
+                           modlane_results out);
+modlane_status modlane_pow(const modlane_engine* engine, modlane_numbers a, modlane_numbers e,
+                           modlane_numbers m, modlane_results out);
+/* For public exponents only. */
+modlane_status modlane_pow_vartime(const modlane_engine* engine, modlane_numbers a,
+                                   modlane_numbers e, modlane_numbers m, modlane_results out);
+
+/* Residues that stay packed between calls. Two can be combined if they have the same length and
+ * moduli, and their engines the same back end. An item that fails is reported when it is read. */
+typedef struct modlane_batch modlane_batch;
+
+modlane_status modlane_batch_new(const modlane_engine* engine, modlane_numbers a, modlane_numbers m,
+                                 modlane_batch** batch);
+void modlane_batch_free(modlane_batch* batch);
+size_t modlane_batch_size(const modlane_batch* batch);
+modlane_status modlane_batch_read(const modlane_batch* batch, modlane_results out);
+/* Each makes a new batch. */
+modlane_status modlane_batch_add(const modlane_batch* a, const modlane_batch* b,
+                                 modlane_batch** result);
+modlane_status modlane_batch_sub(const modlane_batch* a, const modlane_batch* b,
+                                 modlane_batch** result);
+modlane_status modlane_batch_mul(const modlane_batch* a, const modlane_batch* b,
+                                 modlane_batch** result);
+modlane_status modlane_batch_inv(const modlane_batch* a, modlane_batch** result);
+modlane_status modlane_batch_pow(const modlane_batch* a, modlane_numbers e, modlane_batch** result);
+
+/* A formula such as "(a*b + c) / d^3", which runs as one program. It is not constant time. */
+typedef struct modlane_formula modlane_formula;
+
+modlane_status modlane_formula_new(const char* text, modlane_formula** formula);
+void modlane_formula_free(modlane_formula* formula);
+/* Takes the values of its variables in alphabetical order. */
+modlane_status modlane_formula_run(const modlane_engine* engine, const modlane_formula* formula,
+                                   const modlane_numbers* variables, size_t variable_count,
+                                   modlane_numbers m, modlane_results out);
+
+/* Each result is 1 if the number passes the Baillie-PSW test, else 0. */
+modlane_status modlane_is_prime(const modlane_engine* engine, modlane_numbers n,
+                                modlane_results out);
+
+typedef struct modlane_factors modlane_factors;
+
+typedef struct modlane_power {
+  modlane_numbers base; /* One number, whose top limb is not 0. */
+  unsigned exponent;
+  int prime; /* 0 for a composite that the effort could not split. */
+} modlane_power;
+
+/* Gives up on a number once a factor of `digits` digits would have been found 19 times in 20; with
+ * 0, never. `statuses` is NULL or has room for n.count. MODLANE_ITEMS_FAILED makes a handle too. */
+modlane_status modlane_factor(const modlane_engine* engine, modlane_numbers n, unsigned digits,
+                              modlane_status* statuses, modlane_factors** factors);
+void modlane_factors_free(modlane_factors* factors);
+/* An item's rising primes and then its composites. They last as long as the handle. */
+modlane_status modlane_factors_get(const modlane_factors* factors, size_t item,
+                                   const modlane_power** powers, size_t* count);
+
+/* `count` byte strings of `size` bytes each, back to back. With a count of 1, all share it. */
+typedef struct modlane_strings {
+  const uint8_t* bytes;
+  size_t size;
+  size_t count;
+} modlane_strings;
+
+/* ECDH, X25519 or X448 in constant time, on a curve such as "p256". Scalars are big-endian and
+ * points are SEC 1, or both are as in RFC 7748. `secrets` takes each item's x at full width, or
+ * zeros if it failed; `size` must be exactly their total. `statuses` is NULL or has one per item.
+ */
+modlane_status modlane_ecdh(const modlane_engine* engine, const char* curve,
+                            modlane_strings scalars, modlane_strings points, uint8_t* secrets,
+                            size_t size, modlane_status* statuses);
+
+#ifdef __cplusplus
+}
+#endif
+/* NOLINTEND(modernize-*,performance-enum-size) */
+
+#endif

@@ -1,0 +1,17 @@
+include(GNUInstallDirs)
+
+# A wheel has the command and the module, and no libraries.
+if(SKBUILD)
+  set(CMAKE_INSTALL_BINDIR ${SKBUILD_SCRIPTS_DIR})
+  set(CMAKE_INSTALL_DATADIR ${SKBUILD_DATA_DIR}/share)
+  set(CMAKE_INSTALL_MANDIR ${SKBUILD_DATA_DIR}/share/man)
+endif()
+if(TARGET modlane_cli)
+  include(command.cmake)
+endif()
+if(NOT SKBUILD)
+  include(libraries.cmake)
+endif()
+if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)
+  include(debian.cmake)
+endif()

@@ -1,0 +1,23 @@
+// modlane._core: the C++ API almost as it is. python/modlane checks arguments and documents it.
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include "integers.hpp"
+#include "unlocked.hpp"
+
+namespace modlane::python {
+
+namespace nb = nanobind;
+
+void bind_arithmetic(nb::module_& module);
+void bind_formulas(nb::module_& module);
+void bind_factoring(nb::module_& module);
+void bind_curves(nb::module_& module);
+
+}  // namespace modlane::python

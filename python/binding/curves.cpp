@@ -1,0 +1,163 @@
+#include "modlane/curves.hpp"
+
+#include "binding.hpp"
+#include "modlane/ecies.hpp"
+
+namespace modlane::python {
+namespace {
+
+Bytes view(const nb::bytes& bytes) {
+  return {static_cast<const std::uint8_t*>(bytes.data()), bytes.size()};
+}
+
+nb::bytes copy(Bytes bytes) { return nb::bytes(bytes.data(), bytes.size()); }
+
+// Views of immutable Python objects, which it keeps alive, or of a key.
+class Strings {
+ public:
+  explicit Strings(const nb::bytes& one) : owner_(one), one_(view(one)) {}
+  explicit Strings(const PrivateKey& key) : key_(key), one_(key_->scalar()) {}
+  explicit Strings(const nb::tuple& items) : owner_(items) {
+    each_.reserve(items.size());
+    for (const nb::handle item : items) each_.push_back(view(nb::cast<nb::bytes>(item)));
+  }
+
+  operator ByteStrings() const { return one_ ? ByteStrings(*one_) : ByteStrings(each_); }
+
+ private:
+  nb::object owner_;
+  std::optional<PrivateKey> key_;
+  std::optional<Bytes> one_;
+  std::vector<Bytes> each_;
+};
+
+using E = const Engine&;
+using C = const Curve&;
+using S = const Strings&;
+// Each item's bytes or None, and its status.
+using Items = std::pair<nb::list, nb::list>;
+
+Items items_of(const CurveResults& results) {
+  Items items;
+  const nb::str ok("ok");
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    const bool good = results.status(i) == CurveStatus::ok;
+    items.first.append(good ? nb::object(copy(results[i])) : nb::none());
+    items.second.append(good ? nb::object(ok) : nb::cast(describe(results.status(i))));
+  }
+  return items;
+}
+
+nb::list items_of(const ecies::Messages& messages) {
+  nb::list items;
+  for (std::size_t i = 0; i < messages.size(); ++i) {
+    items.append(messages.ok(i) ? nb::object(copy(messages[i])) : nb::none());
+  }
+  return items;
+}
+
+template <class Work>
+auto compute(const Work& work) {
+  return items_of([&] {
+    const Unlocked guard;
+    return work();
+  }());
+}
+
+SignatureForm signature_form(bool raw) { return raw ? SignatureForm::raw : SignatureForm::der; }
+
+void bind_keys(nb::module_& module) {
+  using MaybeCurve = const std::optional<Curve>&;
+  nb::class_<Curve>(module, "Curve")
+      .def(nb::init<std::string_view>(), unlocked())
+      .def_static(
+          "ed25519", [] { return ecies::ed25519(); }, unlocked())
+      .def("name", &Curve::name);
+  nb::class_<PrivateKey>(module, "PrivateKey")
+      .def_static("of_scalar",
+                  [](C curve, const nb::bytes& scalar) { return PrivateKey(curve, view(scalar)); })
+      .def_static("of_ed25519_seed",
+                  [](const nb::bytes& seed) { return ecies::ed25519_key(view(seed)); })
+      .def_static("generate", &PrivateKey::generate, unlocked())
+      .def_static(
+          "parse",
+          [](const nb::bytes& text, MaybeCurve curve) {
+            const Bytes contents = view(text);
+            const Unlocked guard;
+            return PrivateKey::parse(contents, curve);
+          },
+          nb::arg(), nb::arg().none())
+      .def_static(
+          "read",
+          [](const nb::bytes& path, MaybeCurve curve) {
+            const std::string name(path.c_str());
+            const Unlocked guard;
+            return PrivateKey::read(name, curve);
+          },
+          nb::arg(), nb::arg().none())
+      .def("save", [](const PrivateKey& key, const nb::bytes& path) { key.save(path.c_str()); })
+      .def("curve", [](const PrivateKey& key) { return key.curve(); });
+}
+
+void bind_ecies(nb::module_& module) {
+  using ecies::Scheme;
+  // The choices are numbered as in ecies_scheme.hpp.
+  nb::class_<Scheme>(module, "Scheme")
+      .def_static(
+          "make",
+          [](std::uint8_t format, std::uint8_t kdf, std::optional<std::uint8_t> aead,
+             const nb::bytes& info, const nb::bytes& salt, std::optional<std::uint32_t> key_id,
+             const std::vector<bool>& flags) {
+            return Scheme{ecies::Format{format},
+                          ecies::Hash{kdf},
+                          aead ? std::optional(ecies::Aead{*aead}) : std::nullopt,
+                          {info.c_str(), info.size()},
+                          {salt.c_str(), salt.size()},
+                          key_id,
+                          flags.at(0),
+                          flags.at(1),
+                          flags.at(2),
+                          flags.at(3)};
+          },
+          nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg().none(),
+          nb::arg());
+  module.def("decrypt", [](E engine, const Scheme& scheme, const PrivateKey& key, S texts, S aad) {
+    return compute([&] { return ecies::Decryptor(scheme, key).decrypt(engine, texts, aad); });
+  });
+  module.def("encrypt",
+             [](E engine, const Scheme& scheme, C curve, const nb::bytes& to, S texts, S aad) {
+               return compute([&, recipient = view(to)] {
+                 return ecies::Encryptor(scheme, curve, recipient).encrypt(engine, texts, aad);
+               });
+             });
+}
+
+}  // namespace
+
+void bind_curves(nb::module_& module) {
+  bind_keys(module);
+  nb::class_<Strings>(module, "Strings")
+      .def(nb::init<const nb::bytes&>())
+      .def(nb::init<const nb::tuple&>())
+      .def(nb::init<const PrivateKey&>());
+  module.def("random_scalars", [](C curve, std::size_t count) {
+    return compute([&] { return random_scalars(curve, count); });
+  });
+  module.def("multiply", [](E engine, C curve, S scalars, S points, std::uint8_t form) {
+    return compute([&] { return multiply(engine, curve, scalars, points, PointForm{form}); });
+  });
+  module.def("multiply_base", [](E engine, C curve, S scalars, std::uint8_t form) {
+    return compute([&] { return multiply_base(engine, curve, scalars, PointForm{form}); });
+  });
+  module.def("sign", [](E engine, C curve, S keys, S digests, bool raw, bool low_s) {
+    return compute(
+        [&] { return sign(engine, curve, keys, digests, {signature_form(raw), low_s}); });
+  });
+  module.def("verify", [](E engine, C curve, S points, S digests, S signatures, bool raw) {
+    return compute(
+        [&] { return verify(engine, curve, points, digests, signatures, signature_form(raw)); });
+  });
+  bind_ecies(module);
+}
+
+}  // namespace modlane::python

@@ -1,0 +1,39 @@
+"""The keywords that choose how a call is computed."""
+
+from typing import TypedDict
+
+from . import _core
+from ._errors import within
+
+
+class Options(TypedDict, total=False):
+    """Keywords that every computing function takes.
+
+    backend: "auto", or a name from backends(). One that cannot do the job is an error.
+    threads: at most this many; 0 is every core, or OMP_NUM_THREADS.
+    reduction, multiplier: "auto", or a method by its name on the command line.
+    """
+
+    backend: str
+    threads: int
+    reduction: str
+    multiplier: str
+
+
+def engine(options: Options) -> _core.Engine:
+    for key, value in options.items():
+        if key not in Options.__annotations__:
+            raise TypeError(f"unexpected keyword argument {key!r}")
+        if key != "threads" and not isinstance(value, str):
+            raise TypeError(f"{key} must be a name, not {type(value).__name__}")
+    return _core.Engine.make(
+        options.get("backend", "auto"),
+        within("threads", options.get("threads", 0), 0, _core.max_threads),
+        options.get("reduction", "auto"),
+        options.get("multiplier", "auto"),
+    )
+
+
+def backends() -> list[str]:
+    """The names of the back ends that can run on this machine."""
+    return [name for name, why_unusable in _core.backends() if not why_unusable]

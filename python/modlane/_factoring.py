@@ -1,0 +1,129 @@
+"""Primality and factoring. Nothing here is constant time."""
+
+from __future__ import annotations
+
+import math
+import secrets
+from typing import TYPE_CHECKING, Any
+
+from . import _core
+from ._engine import Options, engine
+from ._errors import OK, Error, checked, within
+from ._operands import Operand, Verdicts, integers, is_shared
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+def _size_status(n: int) -> str:
+    return OK if n < 0 or n.bit_length() <= _core.max_modulus_bits else "longer than 8192 bits"
+
+
+def _positive_status(n: int) -> str:
+    return _size_status(n) if n > 0 else "not a positive number"
+
+
+def _usable(numbers: list[int], statuses: list[str]) -> list[int]:
+    """With 1 in place of each item that has failed."""
+    return [n if status == OK else 1 for n, status in zip(numbers, statuses, strict=True)]
+
+
+def _finished(values: list[Any], statuses: list[str]) -> list[Any]:
+    pairs = zip(values, statuses, strict=True)
+    return checked([value if status == OK else None for value, status in pairs], statuses)
+
+
+def is_prime(n: Operand, **options: Unpack[Options]) -> list[bool]:
+    """The Baillie-PSW test on each number: a proof below 2^64, and no composite is known to pass.
+
+    >>> is_prime([2**127 - 1, 2047])
+    [True, False]
+    """
+    numbers = integers(n)
+    statuses = list(map(_size_status, numbers))
+    verdicts = _finished(_core.is_prime(engine(options), _usable(numbers, statuses)), statuses)
+    return Verdicts(verdicts) if is_shared(n) else verdicts
+
+
+def factor(
+    n: Operand, *, digits: int = 0, seconds: float = 0, **options: Unpack[Options]
+) -> list[list[int]]:
+    """The prime factors of each positive number, rising and with repeats.
+
+    It never gives up unless told to: once a factor of `digits` digits would have been found 19
+    times in 20, or after `seconds` on one number. Such an item fails, and its entry in
+    ItemError.values is its primes so far and then the composites that are left.
+
+    >>> factor([12, 2**32 + 1])
+    [[2, 2, 3], [641, 6700417]]
+    """
+    numbers = integers(n)
+    statuses = list(map(_positive_status, numbers))
+    digits = within("digits", digits, 0, _core.max_effort_digits)
+    if not 0 <= seconds < math.inf:
+        raise Error("seconds must be finite and not negative")
+    found = _core.factor(engine(options), _usable(numbers, statuses), digits, float(seconds))
+    factors: list[Any] = []
+    for index, (primes, composites) in enumerate(found):
+        factors.append(primes + composites if statuses[index] == OK else None)
+        if composites:
+            statuses[index] = "gave up on a composite"
+    return checked(factors, statuses)
+
+
+def ecm(
+    n: Operand,
+    b1: float,
+    b2: float | None = None,
+    *,
+    curves: int = 1000,
+    sigma: int | None = None,
+    **options: Unpack[Options],
+) -> list[int | None]:
+    """A proper divisor of each number by the elliptic curve method, or None if none was found.
+
+    It runs up to `curves` Edwards curves on each number, with the stage bounds b1 and b2. By
+    default b2 suits b1. The curves are numbered from `sigma`, which is random by default. The
+    divisor may be composite: factor() gives whole factorisations.
+
+    >>> ecm(1000003 * (2**127 - 1), 1000)
+    [1000003]
+    """
+    numbers = integers(n)
+    statuses = list(map(_positive_status, numbers))
+    numbers = _usable(numbers, statuses)
+    b1 = within("b1", b1, 1, _core.max_b1)
+    b2 = None if b2 is None else within("b2", b2, 0, _core.max_b2)
+    first = 2 + secrets.randbits(32) if sigma is None else within("sigma", sigma, 2, 2**64)
+    end = first + within("curves", curves, 1, 2**63)
+    lanes = engine(options)
+
+    divisors: list[int | None] = [2 if each > 2 and each % 2 == 0 else None for each in numbers]
+    primes = _core.is_prime(lanes, numbers)
+    left = [i for i, each in enumerate(numbers) if each > 1 and each % 2 and not primes[i]]
+    bits = max((numbers[i].bit_length() for i in left), default=64)
+    width = _core.ecm_batch_size(lanes, bits)
+    plan = _core.EcmPlan.make(lanes, b1, b2, bits, width)
+    while left and first < end:
+        sigmas = range(first, min(end, first + max(1, width // len(left))))
+        for start in range(0, len(left), width):
+            jobs = [(i, each) for i in left[start : start + width] for each in sigmas]
+            _run_curves(plan, jobs, numbers, divisors)
+        left = [i for i in left if divisors[i] is None]
+        first = sigmas.stop
+    return _finished(divisors, statuses)
+
+
+def _run_curves(
+    plan: _core.EcmPlan, jobs: list[tuple[int, int]], numbers: list[int], divisors: list[int | None]
+) -> None:
+    """A job is an item and a sigma. One that finds every factor at once is run again, slowly."""
+    for back_up in (False, True):
+        finds = plan.run([numbers[i] for i, _ in jobs], [sigma for _, sigma in jobs], back_up)
+        for curve, divisor in finds:
+            item = jobs[curve][0]
+            if divisor != numbers[item] and divisors[item] is None:
+                divisors[item] = divisor
+        jobs = [jobs[curve] for curve, _ in finds if divisors[jobs[curve][0]] is None]
+        if not jobs:
+            return

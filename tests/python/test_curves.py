@@ -1,0 +1,98 @@
+import hashlib
+import tempfile
+import unittest
+from pathlib import Path
+
+import modlane
+
+try:
+    from cryptography.hazmat.primitives import hashes, hpke, serialization
+    from cryptography.hazmat.primitives.asymmetric import ec
+except ImportError:
+    ec = None
+
+
+def key_pair(curve):
+    """One key, as modlane and as cryptography hold it."""
+    key = modlane.PrivateKey.generate(curve)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "key.pem")
+        key.save(path)
+        return modlane.PrivateKey.read(path), serialization.load_pem_private_key(
+            path.read_bytes(), None
+        )
+
+
+@unittest.skipUnless(ec, "needs cryptography, with HPKE")
+class AgainstCryptography(unittest.TestCase):
+    def test_ecdh(self):
+        key, theirs = key_pair("P-256")
+        scalars = modlane.random_scalars("p256", 20)
+        points = modlane.public_keys("p256", scalars, form="compressed")
+        peers = [ec.EllipticCurvePublicKey.from_encoded_point(theirs.curve, p) for p in points]
+        want = [theirs.exchange(ec.ECDH(), peer) for peer in peers]
+        self.assertEqual(modlane.ecdh("p256", key, points), want)
+        self.assertEqual(modlane.ecdh("p256", map(bytearray, scalars), key.public()), want)
+
+    def test_ecdsa(self):
+        key, theirs = key_pair("secp256k1")
+        digest, algorithm = hashlib.sha256(b"text").digest(), ec.ECDSA(hashes.SHA256())
+        theirs.public_key().verify(modlane.sign(key.curve, key, digest)[0], b"text", algorithm)
+        signatures = [theirs.sign(b"text", algorithm), theirs.sign(b"other", algorithm), b""]
+        verdicts = modlane.verify(key.curve, key.public(), digest, signatures)
+        self.assertEqual(verdicts, [True, False, False])
+        self.assertFalse(verdicts)
+        raw = modlane.sign(key.curve, key, digest, raw=True, low_s=True)
+        self.assertTrue(modlane.verify(key.curve, key.public(), digest, raw, raw=True))
+
+    def test_hpke(self):
+        key, theirs = key_pair("x25519")
+        suite = hpke.Suite(hpke.KEM.X25519, hpke.KDF.HKDF_SHA512, hpke.AEAD.CHACHA20_POLY1305)
+        scheme = modlane.Scheme(kdf="sha512", aead="chacha20poly1305", info=b"a\0b")
+        sealed = [suite.encrypt(text, theirs.public_key(), b"a\0b") for text in (b"", b"two")]
+        self.assertEqual(modlane.decrypt(key, sealed, scheme), [b"", b"two"])
+        (mine,) = modlane.encrypt("x25519", key.public(), b"three", scheme)
+        self.assertEqual(suite.decrypt(mine, theirs, b"a\0b"), b"three")
+
+
+class Curves(unittest.TestCase):
+    def test_a_bad_point_fails_alone(self):
+        key = modlane.PrivateKey("secp256k1", b"\1")
+        off_curve = b"\4" + (5).to_bytes(32, "big") + bytes(32)
+        values, statuses = modlane.attempt(modlane.ecdh, key.curve, key, [off_curve, key.public()])
+        self.assertEqual(values, [None, key.public("x")])
+        self.assertEqual(statuses, ["the point is not on the curve", "ok"])
+
+    def test_each_format_and_its_overhead(self):
+        for curve, scheme, overhead in (
+            ("p256", modlane.Scheme("tink", key_id=7, compressed=True), 5 + 33 + 12 + 16),
+            ("secp256k1", modlane.Scheme("eciespy", short_nonce=True), 65 + 12 + 16),
+            ("p384", modlane.Scheme("apple", zero_iv=True), 97 + 16),
+            ("secp256k1", "geth", 65 + 16 + 32),
+        ):
+            key = modlane.PrivateKey.generate(curve)
+            (sealed,) = modlane.encrypt(curve, key.public(), [b"x"], scheme)
+            self.assertEqual(len(sealed), 1 + overhead)
+            got = modlane.attempt(modlane.decrypt, key, [sealed[:-1], sealed], scheme)
+            self.assertEqual(got, ([None, b"x"], ["decryption failed", "ok"]))
+
+    def test_aad(self):
+        key = modlane.PrivateKey.generate("x448")
+        sealed = modlane.encrypt("x448", key.public(), [b"a", b"b"], aad=[b"1", b"2"])
+        self.assertEqual(modlane.attempt(modlane.decrypt, key, sealed, aad=b"2")[0], [None, b"b"])
+
+    def test_ed25519(self):
+        # The first key of RFC 8032, section 7.1.
+        seed = bytes.fromhex("9d61b19deffd5a60ba844af492ec2cc44449c5697b326919703bac031cae7f60")
+        public = bytes.fromhex("d75a980182b10ab7d54bfed3c964073a0ee172f3daa62325af021a68f707511a")
+        sealed = modlane.encrypt("ed25519", public, b"x", "eciespy")
+        key = modlane.PrivateKey("ed25519", seed)
+        self.assertEqual(modlane.decrypt(key, sealed, "eciespy"), [b"x"])
+
+    def test_misuse(self):
+        key = modlane.PrivateKey.parse(b"01", "p256")
+        self.assertRaisesRegex(modlane.Error, "is on p256", modlane.ecdh, "p384", key, [])
+        self.assertRaisesRegex(TypeError, "item 0: .* str", modlane.ecdh, "p256", key, ["04"])
+        self.assertRaisesRegex(TypeError, "not int", modlane.public_keys, "p256", 5)
+        self.assertRaisesRegex(modlane.Error, "choose from", modlane.decrypt, key, [], "pgp")
+        self.assertRaises(modlane.Error, modlane.decrypt, key, [], modlane.Scheme(zero_iv=True))

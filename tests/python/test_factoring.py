@@ -1,0 +1,39 @@
+import unittest
+
+import modlane
+
+M61, M89, M107 = 2**61 - 1, 2**89 - 1, 2**107 - 1
+
+
+class Factoring(unittest.TestCase):
+    def test_is_prime(self):
+        small = range(-3, 500)
+        want = [n > 1 and all(n % d for d in range(2, n)) for n in small]
+        self.assertEqual(modlane.is_prime(small), want)
+        got = modlane.attempt(modlane.is_prime, [9444917020690579523761, 2**8192, M107])
+        self.assertEqual(got, ([False, None, True], ["ok", "longer than 8192 bits", "ok"]))
+
+    def test_a_lone_verdict_can_be_a_condition(self):
+        self.assertEqual(modlane.is_prime(4), [False])
+        self.assertFalse(modlane.is_prime(4))
+        self.assertTrue(modlane.is_prime(5))
+
+    def test_factor(self):
+        got = modlane.factor([1, 360, 9444917020690579523761, M61**2])
+        self.assertEqual(got, [[], [2, 2, 2, 3, 3, 5], [68720146321, 137440292641], [M61, M61]])
+
+    def test_what_is_not_factored_fails(self):
+        values, statuses = modlane.attempt(modlane.factor, [0, -4, 6 * M89 * M107, 10], digits=8)
+        self.assertEqual(values, [None, None, [2, 3, M89 * M107], [2, 5]])
+        self.assertEqual(statuses[1:], ["not a positive number", "gave up on a composite", "ok"])
+        self.assertRaisesRegex(modlane.Error, "digits", modlane.factor, 6, digits=71)
+
+    def test_ecm(self):
+        numbers = [1000003 * M107, 1, 2, M61, 6, M89 * M107]
+        got = modlane.ecm(numbers, 1e3, curves=40, sigma=2)
+        self.assertEqual(got, [1000003, None, None, None, 2, None])
+        self.assertRaisesRegex(modlane.ItemError, "item 1", modlane.ecm, [15, 0], 100)
+        self.assertRaisesRegex(modlane.Error, "b1", modlane.ecm, 15, 1e13)
+
+    def test_ecm_separates_factors_that_fall_together(self):
+        self.assertIn(modlane.ecm(10007 * 10009, 11000, curves=8, sigma=2), ([10007], [10009]))

@@ -1,0 +1,108 @@
+import pickle
+import random
+import unittest
+
+import modlane
+from modlane import Scalar, fuse, repeat, select
+
+
+@fuse
+def cube(x):
+    return x**3
+
+
+class Fuse(unittest.TestCase):
+    def test_against_python_on_every_back_end(self):
+        @fuse
+        def mixed(a, b, e: Scalar):
+            return (5 - a) * -b + a**e - 2**e, cube(a) + 2**300 * b**2, select(a < b, a, 7), 9
+
+        draw = random.Random(2)
+        m = [draw.getrandbits(draw.randrange(300)) + 1 for _ in range(70)]
+        a, b, e = ([draw.getrandbits(320) for _ in m] for _ in range(3))
+        rows = [
+            ((x - 5) * y + pow(x, k, n) - pow(2, k, n), x**3 + 2**300 * y * y, x % n, y % n, n)
+            for x, y, k, n in zip(a, b, e, m, strict=True)
+        ]
+        rows = [(u % n, v % n, x if x < y else 7 % n, 9 % n) for u, v, x, y, n in rows]
+        want = tuple(map(list, zip(*rows, strict=True)))
+        for backend in modlane.backends():
+            self.assertEqual(mixed(a, b, e, m, backend=backend), want)
+
+    def test_conditions(self):
+        def conditions(a, b):
+            low, same = a < b, a == b
+            return (
+                low,
+                a <= b,
+                a > b,
+                a >= b,
+                same,
+                a != b,
+                2 < a,
+                low | same,
+                low & same,
+                low ^ same,
+            )
+
+        got = fuse(conditions)([1, 2, 3], 2, m=11)
+        self.assertEqual(list(zip(*got, strict=True)), [conditions(a, 2) for a in (1, 2, 3)])
+
+    def test_an_inner_call_reduces_its_integers(self):
+        smaller = fuse(lambda a, b, c: select(a < b, c, 0))
+        self.assertEqual(fuse(lambda x: smaller(8, 2, x))(5, 7), [5])
+
+    def test_division_fails_an_item_alone(self):
+        got = modlane.attempt(fuse(lambda a, b: (a / b, 1 / b == 7)), 1, [3, 5], 10)
+        self.assertEqual(got, (([7, None], [True, None]), ["ok", "no inverse"]))
+
+    def test_loops(self):
+        @fuse
+        def fibonacci(a, b):
+            return repeat(90, lambda i, x, y: (y, x + y), a, b)[0]
+
+        @fuse
+        def times(a, k: "modlane.Scalar"):
+            def step(i, total):
+                return total + total + select(k.bit(k.length() - 1 - i), a, 0)
+
+            (total,) = repeat(k.length(), step, 0)
+            return select(k.negative(), -total, total)
+
+        self.assertEqual(fibonacci(0, 1, 2**64), [2880067194370816120])
+        self.assertEqual(times(3, [0, -5, 2**99], 1009), [0, 994, 3 * 2**99 % 1009])
+        with self.assertRaisesRegex(modlane.Error, "takes 2 values, but gives 1"):
+            fuse(lambda a: repeat(2, lambda i, x, y: x, a, a))
+
+    def test_batches_stay_resident(self):
+        x = modlane.Batch([2, 3], 101, backend="portable")
+        self.assertEqual(cube(cube(x)).read(), [2**9 % 101, 3**9 % 101])
+        total, small = fuse(lambda a, b: (a + b, a < 3))(x, [10, 20])
+        self.assertEqual((total.read(), small), ([12, 23], [True, False]))
+        self.assertRaises(modlane.ItemError, fuse(lambda a: a == 0), x / 0)
+
+    def test_branching_points_to_select(self):
+        for branching in (
+            lambda a: 1 if a else 2,
+            lambda a: 1 if a == 0 else a,
+            lambda a: max(a, 3),
+            lambda a: 1 < a < 5,
+            lambda a: a in (1, 2),
+        ):
+            self.assertRaisesRegex(TypeError, r"modlane\.select", fuse, branching)
+        self.assertEqual(cube(2, 5), [3])
+
+    def test_misuse(self):
+        self.assertRaisesRegex(TypeError, "Scalar", fuse, lambda a, e: a**e)
+        self.assertRaisesRegex(TypeError, "float", fuse, lambda a: a * 0.5)
+        self.assertRaisesRegex(TypeError, "return", fuse, lambda a: None)
+        self.assertRaisesRegex(TypeError, "positional", fuse, lambda *a: a)
+        self.assertRaisesRegex(TypeError, "modulus is missing", cube, [1])
+        self.assertRaisesRegex(TypeError, "1 operands", cube, 1, 2, 3)
+        kept = []
+        fuse(lambda a: kept.append(a) or a)
+        self.assertRaisesRegex(modlane.Error, "only inside", lambda: kept[0] + 1)
+        self.assertRaisesRegex(modlane.Error, "another formula", fuse, lambda a: a + kept[0])
+
+    def test_it_is_pickled_by_name(self):
+        self.assertIs(pickle.loads(pickle.dumps(cube)), cube)
