@@ -6,7 +6,7 @@ project(user LANGUAGES CXX)
 if(ROUTE STREQUAL "fetch")
   include(FetchContent)
   FetchContent_Declare(modlane GIT_REPOSITORY ${URL} GIT_TAG ${TAG}
-                       SOURCE_DIR ${SOURCE} BINARY_DIR ${SOURCE}/build)
+                       SOURCE_DIR ${SOURCE} BINARY_DIR ${SOURCE}-build)
   FetchContent_MakeAvailable(modlane)
 elseif(ROUTE STREQUAL "subdirectory")
   add_subdirectory(${SOURCE} ${SOURCE}/build)
