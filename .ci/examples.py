@@ -68,6 +68,10 @@ def through(file: str, script: str) -> Callable[[str, Path], object]:
     return run
 
 
+def pycon(text: str, folder: Path) -> None:
+    through("session", "python3 -m doctest session")(">>> import modlane\n" + text, folder)
+
+
 def cpp(text: str, folder: Path) -> None:
     """A fragment becomes the body of main, with the usual headers."""
     if "int main" not in text:
@@ -91,7 +95,7 @@ RUNNERS: dict[str, Callable[[str, Path], object]] = {
     "sh": shell,
     "console": console,
     "python": through("example.py", "python3 example.py"),
-    "pycon": through("example.txt", "python3 -m doctest example.txt"),
+    "pycon": pycon,
     "c": through("main.c", "cc main.c $(pkg-config --cflags --libs modlane-c) -lgmp && ./a.out"),
     "cpp": cpp,
     "cmake": cmake,

@@ -30,7 +30,7 @@ T* need(T* pointer) {
 
 /// Gives the caller a new handle to what `make` returns.
 template <class Handle, class Make>
-modlane_status create(Handle** handle, const Make& make) noexcept {
+modlane_status create(Handle** handle, const Make& make) {
   return guard([&] {
     *need(handle) = nullptr;
     *handle = new Handle{make()};
