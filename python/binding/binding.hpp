@@ -19,5 +19,6 @@ void bind_arithmetic(nb::module_& module);
 void bind_formulas(nb::module_& module);
 void bind_factoring(nb::module_& module);
 void bind_curves(nb::module_& module);
+void bind_dlog(nb::module_& module);
 
 }  // namespace modlane::python

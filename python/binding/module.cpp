@@ -12,4 +12,5 @@ NB_MODULE(_core, module) {
   bind_formulas(module);
   bind_factoring(module);
   bind_curves(module);
+  bind_dlog(module);
 }

@@ -12,6 +12,7 @@ from . import _loading
 from ._arithmetic import add, inv, mul, neg, pow, reduce, sqr, sub
 from ._batch import Batch
 from ._curves import PrivateKey, ecdh, public_keys, random_scalars, sign, verify
+from ._dlog import Group, dlog
 from ._ecies import Scheme, decrypt, encrypt
 from ._engine import Options, backends
 from ._errors import Error, ItemError, attempt
@@ -26,6 +27,7 @@ __all__ = [
     "Batch",
     "Error",
     "Fused",
+    "Group",
     "Index",
     "ItemError",
     "Mask",
@@ -38,6 +40,7 @@ __all__ = [
     "attempt",
     "backends",
     "decrypt",
+    "dlog",
     "ecdh",
     "ecm",
     "encrypt",

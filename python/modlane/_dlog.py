@@ -1,0 +1,94 @@
+"""Discrete logarithms on elliptic curves. Nothing here is constant time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+from . import _core
+from ._curves import Bytes, ecdh
+from ._engine import Options, engine
+from ._errors import OK, Error, ItemError, checked, within
+from ._operands import integers, is_shared, ordered
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+Point: TypeAlias = tuple[int, int] | None
+
+
+class Group(NamedTuple):
+    """The multiples of `base` on y^2 = x^3 + a x + b modulo a prime p.
+
+    `n` is the order of the base, or any multiple of it.
+    """
+
+    p: int
+    a: int
+    b: int
+    n: int
+    base: Point
+
+
+def _pair(value: Any) -> Point:
+    if value is None:
+        return None
+    numbers = integers(value)
+    if len(numbers) != 2:
+        raise TypeError(f"expected a pair of integers, not {len(numbers)}")
+    return numbers[0], numbers[1]
+
+
+def _targets(given: Any) -> tuple[Any, ...]:
+    if given is None or isinstance(given, Bytes):
+        return (given,)
+    items = ordered(given, "a point")
+    return (items,) if items and is_shared(items[0]) else items
+
+
+def _decoded(group: Group | str, target: Any) -> Point:
+    if not isinstance(target, Bytes):
+        return _pair(target)
+    if not isinstance(group, str):
+        raise TypeError("a point in bytes needs a named curve")
+    xy = ecdh(group, b"\1", target, form="uncompressed")[0][1:]
+    return int.from_bytes(xy[: len(xy) // 2], "big"), int.from_bytes(xy[len(xy) // 2 :], "big")
+
+
+def dlog(
+    group: Group | str,
+    targets: Point | Bytes | Iterable[Point | Bytes],
+    *,
+    interval: tuple[int, int] | None = None,
+    memory: int = 2**30,
+    miss_chance: float = 1e-9,
+    **options: Unpack[Options],
+) -> list[int | None]:
+    """For each target, the least k >= 0 with k * base = target, or None if there is none.
+
+    `group` is a Group or a curve's name. A point is (x, y), None at infinity, or on a named curve
+    its SEC 1 bytes. One that is not on the curve fails its item. Every k is checked.
+
+    With an `interval`, whose ends are included, k is the least in it; None may then be a miss, with
+    a chance of about `miss_chance` at most. `memory` is in bytes, for distinguished points.
+
+    >>> dlog(Group(1000003, 2, 3, 999708, (17175, 289954)), (372583, 960270))
+    [54321]
+    """
+    p, a, b, n, base = _core.curve_numbers(_core.Curve(group)) if isinstance(group, str) else group
+    (p, a, b, n), lanes = integers([p, a, b, n]), engine(options)
+    problem = _core.Logarithm.make(p, a, b, n, _pair(base), _pair(interval))
+    memory = within("memory", memory, 0, 2**63)
+
+    # All are checked before the first long search.
+    problems: list[_core.Logarithm | None] = []
+    statuses = []
+    for target in _targets(targets):
+        try:
+            problems.append(problem.aimed_at(_decoded(group, target)))
+            statuses.append(OK)
+        except Error as error:
+            problems.append(None)
+            statuses.append(error.reason if isinstance(error, ItemError) else str(error))
+    logs = [None if each is None else each.solve(lanes, memory, miss_chance) for each in problems]
+    return checked(logs, statuses)
