@@ -11,6 +11,9 @@ target_link_libraries(modlane_targets PRIVATE modlane_bench)
 add_executable(modlane_reductions reductions.cpp)
 target_link_libraries(modlane_reductions PRIVATE modlane_bench)
 
+add_executable(modlane_spu_cycles spu_cycles.cpp)
+target_link_libraries(modlane_spu_cycles PRIVATE modlane_bench)
+
 foreach(area IN ITEMS factor ecm dlog curves)
   add_subdirectory(${area})
 endforeach()

@@ -3,6 +3,7 @@
 #include "kernels/cuda/cuda_backend.hpp"
 #include "kernels/simd/cpu_backend.hpp"
 #include "kernels/simd/neon.hpp"
+#include "kernels/spu/spu_backend.hpp"
 
 namespace modlane::kernels {
 namespace {
@@ -39,6 +40,7 @@ std::span<const Backend* const> all_backends() {
 #else
       &absent("cuda", [] { return "this build was made without CUDA"; }),
 #endif
+      &spu_backend(),
   };
   return all;
 }

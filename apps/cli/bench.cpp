@@ -48,11 +48,12 @@ std::string with_prefix(double rate) {
 }
 
 std::vector<Engine> engines_for(Options options) {
+  if (options.backend == "spu") throw Error("back end spu is simulated, so its time means nothing");
   if (options.backend != "auto") return {Engine(options)};
   std::vector<Engine> engines;
   for (const BackendInfo& each : backends()) {
     options.backend = each.name;
-    if (each.usable) engines.emplace_back(options);
+    if (each.usable && each.name != "spu") engines.emplace_back(options);
   }
   return engines;
 }

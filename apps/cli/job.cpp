@@ -47,7 +47,9 @@ Handler make_handler(const Request& request, const Job& job) {
         const Clock::time_point loaded = Clock::now();
         const Evaluation results = job.compute(engine, columns, m);
         const Handled handled{Clock::now() - loaded, table.past_header()};
-        if (request.modulus || request.engine.reduction == Reduction::automatic) {
+        const Options& options = request.engine;
+        if (request.modulus ||
+            (options.reduction == Reduction::automatic && options.backend != "spu")) {
           printer.add_numbers(results, table.failures(), block.lines, request.hex);
         } else {
           printer.add_numbers(results, explained(engine, table, results), block.lines, request.hex);

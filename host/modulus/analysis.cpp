@@ -3,6 +3,7 @@
 #include "host/modulus/forms.hpp"
 #include "host/modulus/names.hpp"
 #include "kernels/matrices.hpp"
+#include "kernels/spu/spu_backend.hpp"
 
 namespace modlane::host {
 namespace {
@@ -117,6 +118,10 @@ Request fastest(mpz_srcptr m, const Options& options, const kernels::Backend& ba
   return best;
 }
 
+bool too_long(mpz_srcptr m, const kernels::Backend& backend) {
+  return is_simulated(backend) && mpz_sizeinbase(m, 2) > kernels::spu::max_bits;
+}
+
 // For a modulus that has the reduction's form.
 std::string what_device_lacks(Reduction forced) {
   const std::string reduction = std::string(name(forced)) + " reduction";
@@ -139,6 +144,7 @@ Status check_modulus(mpz_srcptr m) {
 
 Analysis analyse(mpz_srcptr m, const Options& options, const kernels::Backend& backend,
                  Search search) {
+  if (too_long(m, backend)) return {Status::reduction_does_not_fit};
   if (options.reduction == Reduction::automatic) {
     return {Status::ok, fastest(m, options, backend, search)};
   }
@@ -149,8 +155,14 @@ Analysis analyse(mpz_srcptr m, const Options& options, const kernels::Backend& b
 
 std::string why_unfit(mpz_srcptr m, const Options& options, const kernels::Backend& backend) {
   const std::string reduction = std::string(name(options.reduction)) + " reduction";
+  const std::string text = "back end " + std::string(backend.name());
+  if (too_long(m, backend)) {
+    return text + " takes moduli of at most " + std::to_string(kernels::spu::max_bits) + " bits";
+  }
   if (Requests(m, options).forced(options.reduction)) {
-    const std::string text = "back end " + std::string(backend.name());
+    if (is_simulated(backend)) {
+      return text + " has only montgomery, barrett, and solinas for the primes that have a kernel";
+    }
     return backend.offloads() ? text + what_device_lacks(options.reduction)
                               : text + " has too few limbs for this modulus in " + reduction;
   }
