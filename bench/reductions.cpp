@@ -222,7 +222,8 @@ std::vector<Claim> claims() {
 bool print_table(const std::string& filter) {
   std::vector<std::string> columns;
   for (const BackendInfo& each : backends()) {
-    if (each.usable && each.name != "cuda") columns.insert(columns.begin(), each.name);
+    const bool on_cpu = each.name != "cuda" && each.name != "spu";
+    if (each.usable && on_cpu) columns.insert(columns.begin(), each.name);
   }
   fmt::print("| Comparison | Paper | {} |\n|---|--:|", fmt::join(columns, " | "));
   for (std::size_t i = 0; i < columns.size(); ++i) fmt::print("--:|");

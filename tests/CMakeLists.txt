@@ -2,7 +2,7 @@ find_package(Catch2 REQUIRED)
 find_package(Threads REQUIRED)
 
 # Every back end of any build, then the models. A test fails if one is missing here.
-set(backends portable avx2 avx512ifma neon cuda model32 model52 model64)
+set(backends portable avx2 avx512ifma neon cuda spu model32 model52 model64)
 
 # The cases are compiled once, and linked with the CUDA runtime or with its emulator.
 add_library(modlane_test_settings INTERFACE)
@@ -45,7 +45,7 @@ foreach(backend IN LISTS backends)
 endforeach()
 
 add_subdirectory(text)
-foreach(area IN ITEMS factor ecm curves ecies)
+foreach(area IN ITEMS factor ecm curves ecies spu)
   add_subdirectory(${area})
 endforeach()
 if(MODLANE_BUILD_CLI)

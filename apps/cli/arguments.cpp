@@ -103,6 +103,24 @@ void add_command(CLI::App& parent, const Command& command, Request& request) {
   app.footer(footer);
 }
 
+void add_spu_command(CLI::App& parent, Request& request) {
+  CLI::App& spu = *parent.add_subcommand("spu", "Generate code for the SPU of the Cell processor");
+  CLI::App& app = *spu.require_subcommand(1)->add_subcommand(
+      "emit", "Write the program that --backend spu runs for a formula");
+  app.callback([&request, &app] {
+    request.command = run_spu_emit;
+    if (app.count("FORMULA") == 0) request.formula = "a*b";
+  });
+  app.add_option("FORMULA", request.formula, "As for eval (default: a*b)");
+  add_modulus_options(app, request);
+  app.get_option("--modulus")->required();
+  app.add_flag("--elf", request.elf, "Write the executable, in place of its assembly listing");
+  add_value(app, "-o,--out", "FILE", "Standard output if absent or -",
+            [&](const std::string& path) { request.file = path; });
+  spu.footer("Example:\n  modlane spu emit 'a*b + c' -m p256 --elf -o formula.elf");
+  app.footer(spu.get_footer());
+}
+
 /// Finds eval's formula if it starts with a minus sign, which would pass for an option.
 std::string* dashed_formula(std::vector<std::string>& words, const CLI::App& eval) {
   if (words.empty() || words.front() != eval.get_name()) return nullptr;
@@ -131,6 +149,7 @@ Action parse_arguments(std::vector<std::string> words) {
   app.set_version_flag("--version", "modlane " MODLANE_VERSION);
   app.require_subcommand(1);
   for (const Command& command : commands) add_command(app, command, request);
+  add_spu_command(app, request);
   add_factor_commands(app, action);
   add_ecm_command(app, action);
   add_dlog_command(app, action);

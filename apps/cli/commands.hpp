@@ -20,7 +20,7 @@ inline constexpr std::array prime_forms{Reduction::pseudo_mersenne, Reduction::s
 /// A parsed command line, ready to run.
 using Action = std::function<Exit()>;
 
-/// What the command line asks of `info`, `primes`, `bench` or an arithmetic command.
+/// What the command line asks of `info`, `primes`, `bench`, `spu emit` or an arithmetic command.
 struct Request {
   Exit (*command)(const Request&) = nullptr;
   Options engine;
@@ -34,6 +34,7 @@ struct Request {
   bool hex = false;
   bool vartime = false;
   bool json = false;
+  bool elf = false;
 };
 
 Exit run_info(const Request& request);
@@ -47,5 +48,6 @@ Exit run_pow(const Request& request);
 Exit run_eval(const Request& request);
 Exit run_primes(const Request& request);
 Exit run_bench(const Request& request);
+Exit run_spu_emit(const Request& request);
 
 }  // namespace modlane::cli

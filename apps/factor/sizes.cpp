@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "apps/factor/pieces.hpp"
+#include "modlane/spu.hpp"
 
 namespace modlane::factoring {
 namespace {
@@ -24,7 +25,8 @@ const SizeClass& Sizes::of(const Integer& n) {
     return engine_->method(Modulus((Integer(1) << (length - 1)) + 1));
   };
   const Method own = method(bits);
-  std::size_t longest = std::min<std::size_t>(own.limbs * own.limb_bits, max_modulus_bits);
+  const std::size_t most = own.backend == "spu" ? max_spu_modulus_bits : max_modulus_bits;
+  std::size_t longest = std::min<std::size_t>(own.limbs * own.limb_bits, most);
   while (longest > bits && method(longest).limbs != own.limbs) --longest;
   return classes_[bits] = {longest, own.lanes};
 }

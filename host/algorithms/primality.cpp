@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "host/schedule/grouping.hpp"
 #include "host/schedule/parallel.hpp"
 #include "modlane/prime.hpp"
 
@@ -81,9 +82,11 @@ std::optional<Integer> selfridge(const Integer& n) {
   }
 }
 
-bool is_set(const Results& masks, std::size_t item) {
-  if (masks.status(item) != Status::ok) throw Error(std::string(describe(masks.status(item))));
-  return masks.limbs(item)[0] != 0;
+bool is_set(const Engine& engine, const Results& masks, std::size_t item, const Integer& n) {
+  const Status status = masks.status(item);
+  if (status == Status::ok) return masks.limbs(item)[0] != 0;
+  const bool unfit = status == Status::reduction_does_not_fit;
+  throw Error(unfit ? why_no_group(engine, n) : std::string(describe(status)));
 }
 
 enum class Verdict : std::uint8_t { composite, prime, open };
@@ -109,7 +112,7 @@ std::vector<bool> strong_base_two(const Engine& engine, std::span<const Integer>
   const Results masks =
       engine.run(formula, {exponents.halves, LimbArray{exponents.twos, 1}}, numbers);
   std::vector<bool> passed(numbers.size());
-  for (std::size_t i = 0; i < passed.size(); ++i) passed[i] = is_set(masks, i);
+  for (std::size_t i = 0; i < passed.size(); ++i) passed[i] = is_set(engine, masks, i, numbers[i]);
   return passed;
 }
 
@@ -126,7 +129,8 @@ std::vector<bool> strong_lucas(const Engine& engine, std::span<const Integer> nu
   }
   const Results masks =
       engine.run(formula, {exponents.halves, LimbArray{exponents.twos, 1}, parameters}, numbers);
-  for (std::size_t i = 0; i < passed.size(); ++i) passed[i] = is_set(masks, i) && passed[i];
+  for (std::size_t i = 0; i < passed.size(); ++i)
+    passed[i] = is_set(engine, masks, i, numbers[i]) && passed[i];
   return passed;
 }
 

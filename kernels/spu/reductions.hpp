@@ -47,7 +47,7 @@ class Montgomery {
 // Modulo p = 2^b - c. From the top down, each digit above p's is added to lower columns, times the
 // digits of c. That gives the sums of Bos's Algorithms 5 to 9, and shares their common parts.
 //
-// No column reaches 2^24 in size. Where c has negative digits, a bias that sums to 0 makes all but
+// No column reaches 2^25 in size. Where c has negative digits, a bias that sums to 0 makes all but
 // the top one positive. Folding that one's excess then leaves a value in [0, 2p).
 class SpecialReduction {
  public:

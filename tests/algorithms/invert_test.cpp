@@ -59,7 +59,7 @@ BACKEND_TEST_CASE("inverse and gcd at larger boundaries", "[inv][slow]") {
   for (std::size_t i = 0; i < sizes.size(); i += sizes[i] < 1100 ? 1 : 29) {
     check_size(engine, random, sizes[i]);
   }
-  check_size(engine, random, max_modulus_bits);
+  check_size(engine, random, at_most(backend));
 }
 
 // Random pairs take about 2.1 division steps a bit, and the proven bound is 2.9. These take 2.75.

@@ -109,7 +109,7 @@ BACKEND_TEST_CASE("a constant exponent in a formula", "[pow]") {
   }
 }
 
-BACKEND_TEST_CASE("powers at the sizes of RSA, and at the largest", "[pow][slow]") {
+BACKEND_TEST_CASE("powers at the sizes of RSA, and at the largest", "[pow][slow][wide]") {
   for (const std::size_t bits : {1024, 2048, 4096, 8192}) {
     const Integer m = random.odd(bits);
     const Numbers a = random.residues(2, m);

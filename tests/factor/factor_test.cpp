@@ -64,8 +64,8 @@ BACKEND_TEST_CASE("Trial division, roots and rho factor on every back end", "[fa
 
 TEST_CASE("Curves factor a list on each of the processor's back ends", "[factor]") {
   for (const BackendInfo& each : backends()) {
-    // A device's batch has tens of thousands of curves.
-    if (!each.usable || each.name == "cuda") continue;
+    // A device's batch has tens of thousands of curves, and a simulator takes seconds for a few.
+    if (!each.usable || each.name == "cuda" || each.name == "spu") continue;
     CAPTURE(each.name);
     check_factors(Engine({.backend = each.name, .threads = 1}),
                   {{{193707721, 1}, {761838257287, 1}},

@@ -42,18 +42,18 @@ void check_pseudo_mersenne(const kernels::Backend& backend, Random& random, unsi
   }
 }
 
-BACKEND_TEST_CASE("pseudo-Mersenne moduli around 256 bits", "[kernels][sanitize]") {
+BACKEND_TEST_CASE("pseudo-Mersenne moduli around 256 bits", "[kernels][sanitize][wide]") {
   for (unsigned power = 252; power <= 262; ++power) check_pseudo_mersenne(backend, random, power);
 }
 
-BACKEND_TEST_CASE("pseudo-Mersenne moduli of every unrolled length", "[kernels][slow]") {
+BACKEND_TEST_CASE("pseudo-Mersenne moduli of every unrolled length", "[kernels][slow][wide]") {
   for (unsigned power = 3; power <= 1100; power += emulated() ? 29 : 1) {
     check_pseudo_mersenne(backend, random, power);
   }
 }
 
 // On full words a kernel serves many n, and an item has its own n and c.
-BACKEND_TEST_CASE("pseudo-Mersenne moduli at the ends of each word", "[kernels][sanitize]") {
+BACKEND_TEST_CASE("pseudo-Mersenne moduli at the ends of each word", "[kernels][sanitize][wide]") {
   const Engine forced(backend, {.threads = 1, .reduction = Reduction::pseudo_mersenne});
   Numbers m{two_to(96), two_to(1024) - 1};
   for (unsigned edge = 96; edge <= 1024; edge += 32) {
@@ -73,7 +73,7 @@ BACKEND_TEST_CASE("pseudo-Mersenne moduli at the ends of each word", "[kernels][
   CHECK_ITEMS(forced.mul(ones, -1, m), product, ones, Integer(-1), m);
 }
 
-BACKEND_TEST_CASE("pseudo-Mersenne moduli in common use, and even ones", "[kernels]") {
+BACKEND_TEST_CASE("pseudo-Mersenne moduli in common use, and even ones", "[kernels][wide]") {
   const Engine forced(backend, {.threads = 1, .reduction = Reduction::pseudo_mersenne});
   for (const char* text : {"secp256k1", "2^256-189", "2^512-569", "2^127-1", "2^130-5", "2^256+1",
                            "2^256-2^40", "2^192+2^64-1", "2^160-2^64+1", "2^255"}) {
@@ -118,7 +118,7 @@ BACKEND_TEST_CASE("cyclotomic moduli whose coefficients fill their limbs", "[ker
   }
 }
 
-BACKEND_TEST_CASE("random moduli of each form, up to the longest", "[kernels][slow]") {
+BACKEND_TEST_CASE("random moduli of each form, up to the longest", "[kernels][slow][wide]") {
   for (const Reduction reduction :
        {Reduction::pseudo_mersenne, Reduction::solinas_generic, Reduction::cyclotomic}) {
     int taken = 0;

@@ -141,7 +141,7 @@ BACKEND_TEST_CASE("special reductions of sparse values and of those near multipl
 BACKEND_TEST_CASE("large kernels at their limits", "[kernels][slow]") {
   for (const unsigned bits : boundary_sizes(backend, 301, max_modulus_bits)) {
     // Columns are fullest with all ones, and Barrett's reciprocal is largest just above 2^k.
-    const bool longest = bits == max_modulus_bits || backend.layout({.modulus_bits = bits + 1}) !=
+    const bool longest = bits == at_most(backend) || backend.layout({.modulus_bits = bits + 1}) !=
                                                          backend.layout({.modulus_bits = bits});
     check_limits(backend, random, longest ? Integer(two_to(bits) - 1) : two_to(bits - 1) + 1);
   }

@@ -27,7 +27,7 @@ BACKEND_TEST_CASE("arithmetic at the boundaries of small limb counts", "[kernels
 }
 
 BACKEND_TEST_CASE("arithmetic at the largest size", "[kernels][sanitize]") {
-  check_modulus(backend, random, two_to(max_modulus_bits) - 1);
+  check_modulus(backend, random, two_to(at_most(backend)) - 1);
 }
 
 BACKEND_TEST_CASE("arithmetic at the boundaries of every other limb count", "[kernels][slow]") {
@@ -50,7 +50,7 @@ BACKEND_TEST_CASE("arithmetic at the boundaries of every other limb count", "[ke
 
 BACKEND_TEST_CASE("a modulus of every length, in one call", "[kernels][slow]") {
   Numbers m;
-  for (unsigned bits = 1; bits <= max_modulus_bits; ++bits) m.push_back(random.number(bits));
+  for (unsigned bits = 1; bits <= at_most(backend); ++bits) m.push_back(random.number(bits));
   const Numbers a = random.residues(m);
   const Numbers b = random.residues(m);
   CHECK_ITEMS(engine.mul(a, b, m), product, a, b, m);

@@ -68,11 +68,12 @@ BACKEND_TEST_CASE("the reduction is found from the value", "[modulus]") {
   const auto found = [&](const char* text) { return engine.method(Modulus(text)).reduction; };
   for (const char* name : {"p192", "p224", "p256", "p384", "p448"})
     CHECK(found(name) == Reduction::solinas);
+  CHECK(found("3^200") == Reduction::montgomery);
+  CHECK(found("3^200+1") == Reduction::barrett);
+  if (is_simulated(backend)) return;
   for (const char* text : {"2^256-189", "2^512-569"}) {
     CHECK(found(text) == Reduction::pseudo_mersenne);
   }
-  CHECK(found("3^200") == Reduction::montgomery);
-  CHECK(found("3^200+1") == Reduction::barrett);
   if (backend.offloads()) return;
   for (const char* text : {"2^4096+1", "2^3000"}) CHECK(found(text) == Reduction::pseudo_mersenne);
   CHECK(found("2^4096-2^2048-1") == Reduction::solinas_generic);
@@ -81,6 +82,7 @@ BACKEND_TEST_CASE("the reduction is found from the value", "[modulus]") {
 BACKEND_TEST_CASE("a forced method is the one used", "[modulus]") {
   for (const Reduction reduction : {Reduction::montgomery, Reduction::barrett, Reduction::solinas,
                                     Reduction::pseudo_mersenne}) {
+    if (reduction == Reduction::pseudo_mersenne && is_simulated(backend)) continue;
     for (const Multiplier multiplier : {Multiplier::schoolbook, Multiplier::karatsuba}) {
       const Engine forced(backend, {.reduction = reduction, .multiplier = multiplier});
       const Method method = forced.method(Modulus("p25519"));

@@ -101,7 +101,7 @@ BACKEND_TEST_CASE("words wrap and compare unsigned; indices divide downwards", "
 
 BACKEND_TEST_CASE("each lane reads its own entry of an array, and 0 outside it",
                   "[program][sanitize]") {
-  const Integer m = random.odd(700);
+  const Integer m = random.odd(at_most(backend, 700));
   for (const int size : {1, 3, 70}) {
     const Formula formula([&](const Residue& a, const Scalar& k) {
       const Array table(size);

@@ -13,7 +13,8 @@ TEST_CASE("a back end runs if it is usable, and is refused with the reason if no
   for (const BackendInfo& each : backends()) {
     if (each.usable) {
       CHECK(Engine({.backend = each.name}).method(Modulus("101")).backend == each.name);
-      if (each.name != "cuda") fastest = each.name;  // `auto` takes a GPU only for much work.
+      // `auto` takes a GPU only for much work, and the simulator never.
+      if (each.name != "cuda" && each.name != "spu") fastest = each.name;
     } else {
       CHECK_REFUSED("unusable: " + each.reason, Engine({.backend = each.name}));
     }
@@ -80,7 +81,7 @@ TEST_CASE("without NEON nothing is timed", "[schedule]") {
   CHECK(host::CpuChoice(Backends{&portable, &neon}, trial).fastest(256).name() == "portable");
 }
 
-BACKEND_TEST_CASE("a speed trial runs on any back end of the CPU", "[schedule]") {
+BACKEND_TEST_CASE("a speed trial runs on any back end of the CPU", "[schedule][wide]") {
   if (backend.offloads()) return;
   for (const unsigned bits : {256, 1536}) CHECK(host::time_product(backend, bits) > 0);
 }

@@ -55,7 +55,7 @@ void check_lengths(const kernels::Backend& backend, Random& random, const Formul
 Residue cubed(const Residue& a) { return sqr(a) * a; }
 
 BACKEND_TEST_CASE("lengths around a pack and a tile", "[schedule]") {
-  for (const std::size_t bits : {61, 256, 700}) {
+  for (const std::size_t bits : {61U, 256U, at_most(backend, 700)}) {
     check_lengths(backend, random, Formula(&cubed), bits, 2);
   }
 }
@@ -71,7 +71,7 @@ BACKEND_TEST_CASE("lengths around a task of one tile", "[schedule]") {
 
 BACKEND_TEST_CASE("lengths around a task of many tiles", "[schedule][slow]") {
   for (const std::size_t bits : {30, 256}) {
-    check_lengths(backend, random, Formula(&cubed), bits, 64);
+    check_lengths(backend, random, Formula(&cubed), bits, is_simulated(backend) ? 8 : 64);
   }
 }
 

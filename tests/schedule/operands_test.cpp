@@ -26,15 +26,17 @@ BACKEND_TEST_CASE("operands up to the limit work, and longer ones fail alone", "
   const Integer limit = two_to(max_operand_bits);
   const Numbers a{limit - 1, 1 - limit, 5, limit, 0, -limit, random.number(40000)};
   const Numbers b{limit - 1, 7, limit, 2, -1, 3, -random.number(60000)};
-  for (const Integer& m : Numbers{3, random.odd(256), 2 * random.number(600)}) {
+  for (const Integer& m :
+       Numbers{3, random.odd(256), 2 * random.number(at_most(backend, 601) - 1)}) {
     CHECK_ITEMS(engine.mul(a, b, m), product, a, b, m);
     CHECK_ITEMS(engine.add(b, limit, m), sum, b, limit, m);
   }
 }
 
 BACKEND_TEST_CASE("mixed sizes and forms come back in order", "[schedule][sanitize]") {
-  Numbers m = random.moduli(150, 600);
+  Numbers m = random.moduli(150, at_most(backend, 600));
   for (const char* name : {"p192", "p256", "p25519", "p521", "2^256-189", "2^4000+1"}) {
+    if (!fits(backend, Modulus(name).value(), Reduction::automatic)) continue;
     for (int i = 0; i < 2; ++i) m[random.below(m.size())] = Modulus(name).value();
   }
   check_arithmetic(engine, random.integers(m.size(), 900), random.residues(m), m);

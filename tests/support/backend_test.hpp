@@ -21,6 +21,7 @@ void on_each_backend(std::string_view tags,
 // The body sees `backend`, an `engine` that runs on it with one thread, and a freshly seeded
 // `random`. Tag it [slow] if it takes more than about a tenth of a second on a model, and
 // [lazy] if it is about incomplete reduction, which a back end on full words does not have.
+// Tag it [wide] if it is about moduli above 521 bits or a reduction that the SPU lacks.
 // A few, which between them use every operation, are tagged [sanitize] to run under GPU sanitizers.
 #define BACKEND_TEST_CASE(name, tags) \
   MODLANE_BACKEND_TEST_CASE(name, tags, INTERNAL_CATCH_UNIQUE_NAME(backend_test_))

@@ -54,13 +54,17 @@ bool fits(const kernels::Backend& backend, const Integer& m, Reduction reduction
   return host::analyse(m.get_mpz_t(), {.reduction = reduction}, backend).status == Status::ok;
 }
 
+unsigned at_most(const kernels::Backend& backend, unsigned bits) {
+  return is_simulated(backend) ? std::min(bits, kernels::spu::max_bits) : bits;
+}
+
 std::vector<unsigned> boundary_sizes(const kernels::Backend& backend, unsigned least,
                                      unsigned most) {
   const auto layout = [&](unsigned bits) { return backend.layout({.modulus_bits = bits}); };
   std::vector<unsigned> sizes;
-  for (unsigned bits = least; bits <= most; ++bits) {
+  for (unsigned bits = least; bits <= at_most(backend, most); ++bits) {
     const kernels::Layout here = layout(bits);
-    if (bits == 1 || bits == max_modulus_bits || bits == (here.limbs - 1) * here.limb_bits + 1 ||
+    if (bits == 1 || bits == at_most(backend) || bits == (here.limbs - 1) * here.limb_bits + 1 ||
         layout(bits - 1) != here || layout(bits + 1) != here) {
       sizes.push_back(bits);
     }

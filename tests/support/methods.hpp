@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "kernels/backend.hpp"
+#include "kernels/spu/spu_backend.hpp"
 #include "modlane/engine.hpp"
 #include "tests/support/random.hpp"
 
@@ -20,6 +20,9 @@ void for_most_methods(const kernels::Backend& backend, Random& random, const Int
                       const std::function<void(const Engine&)>& body);
 
 bool fits(const kernels::Backend& backend, const Integer& m, Reduction reduction);
+
+// That length of a modulus, or the longest that the back end takes.
+unsigned at_most(const kernels::Backend& backend, unsigned bits = max_modulus_bits);
 
 // For each limb count, the lengths of the shortest and the longest modulus that take it, and the
 // length that has one bit in the top limb: those from `least` to `most` bits.

@@ -37,6 +37,13 @@ std::optional<Kinds> read_cases(const char* name) {
   return kinds;
 }
 
+void drop_long_moduli(const kernels::Backend& backend, Table& cases) {
+  for (std::size_t i = cases["M"].size(); i-- > 0;) {
+    if (bit_length(cases["M"][i]) <= at_most(backend)) continue;
+    for (auto& [key, values] : cases) values.erase(values.begin() + static_cast<std::ptrdiff_t>(i));
+  }
+}
+
 // Those that take any modulus.
 template <class Body>
 void for_each_general_method(const kernels::Backend& backend, const Body& body) {
@@ -57,6 +64,8 @@ BACKEND_TEST_CASE("BoringSSL's products", "[vectors]") {
   Table& squares = (*kinds)["ModSquare"];
   REQUIRE(products["ModMul"].size() == 432);
   REQUIRE(squares["ModSquare"].size() == 1);
+  drop_long_moduli(backend, products);
+  drop_long_moduli(backend, squares);
   for_each_general_method(backend, [&](const Engine& method) {
     CHECK_ITEMS(method.mul(products["A"], products["B"], products["M"]), itself,
                 products["ModMul"]);
@@ -69,6 +78,7 @@ BACKEND_TEST_CASE("BoringSSL's powers", "[vectors][slow]") {
   if (!kinds) return;
   Table& cases = (*kinds)["ModExp"];
   REQUIRE(cases["ModExp"].size() == 123);
+  drop_long_moduli(backend, cases);
   for (std::size_t i = 0; emulated() && i < cases["M"].size(); ++i) {
     // The published answer goes with the exponent, so GMP gives the new one.
     if (bit_length(cases["M"][i]) <= 512 || bit_length(cases["E"][i]) <= 64) continue;
@@ -86,6 +96,7 @@ BACKEND_TEST_CASE("BoringSSL's inverses", "[vectors]") {
   if (!kinds) return;
   Table& cases = (*kinds)["ModInv"];
   REQUIRE(cases["ModInv"].size() == 28);
+  drop_long_moduli(backend, cases);
   for_each_general_method(backend, [&](const Engine& method) {
     CHECK_ITEMS(method.inv(cases["A"], cases["M"]), itself, cases["ModInv"]);
   });

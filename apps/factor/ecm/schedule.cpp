@@ -134,6 +134,8 @@ struct Plan::Schedule::Sizes {
         on_gpu(engine) ? curves : std::min(threads, packs) * std::min(curves, max_tile_curves);
     const std::size_t residue_bytes = std::max<std::size_t>(at_once, 1) * method.limbs * 8;
     residues = std::min(workload.memory / 4 / residue_bytes, max_grid_residues);
+    // On the SPU, tables share the local store with the code.
+    if (method.backend == "spu") residues = std::min<std::size_t>(residues, 4096 / method.limbs);
     if (residues < table_residues(2)) {
       const std::size_t needed = (4 * residue_bytes * table_residues(2) >> 20) + 1;
       throw Error("these curves need at least " + std::to_string(needed) + " MB of memory");

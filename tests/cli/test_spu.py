@@ -1,0 +1,44 @@
+import struct
+import tempfile
+from pathlib import Path
+
+from command import CommandTest, Failure, run
+
+
+class SpuTest(CommandTest):
+    def test_a_long_modulus_fails_alone(self):
+        rows = f"2 3 {2**521 + 1}\n2 3 {2**521 - 1}\n"
+        self.check("mul --backend spu", rows, [Failure("at most 521 bits"), 6])
+
+    def test_ecm_runs_both_stages(self):
+        # Modulo the smaller factor, this curve's order has one prime between B1 and B2.
+        n = 1000000007 * (2**89 - 1)
+        for bounds, found in [("100 100", False), ("100 20000", True)]:
+            done = run(f"ecm --backend spu -sigma 0:9 {bounds}", f"{n}\n")
+            self.assertEqual(b"found in step 2: 1000000007" in done.stdout, found, done.stderr)
+
+    def test_the_image_is_an_executable_for_the_spu(self):
+        image = run("spu emit -m p256 --elf").stdout
+        self.assertEqual(image[:7], b"\x7fELF\x01\x02\x01")
+        kind, machine, _, entry, headers = struct.unpack_from(">HHIII", image, 16)
+        load, offset, address, _, size = struct.unpack_from(">5I", image, headers)
+        self.assertEqual((kind, machine, load, address), (2, 23, 1, 0))
+        self.assertEqual(offset + size, len(image))
+        self.assertTrue(entry < size < 256 * 1024)
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "mul.elf")
+            self.assertEqual(run(f"spu emit a*b -m p256 --elf -o {path}").returncode, 0)
+            self.assertEqual(path.read_bytes(), image)
+
+    def test_the_listing_gives_the_layout_of_a_pack(self):
+        listing = run("spu emit a*b+c -m p384").stdout.decode()
+        self.assertIn("operand 2: at 416, signs and 12 words", listing)
+        self.assertIn("result 0: at 16, 12 words", listing)
+        self.assertIn("\tmpyhhau\t", listing)
+
+    def test_refusals(self):
+        self.check_refused("spu emit", "modulus")
+        self.check_refused("spu emit -m 2^521+1", "at most 521 bits")
+        self.check_refused("spu emit a^(b+1) -m 7", "exponent")
+        self.check_refused("spu emit -m 7 -o /dev/full", "cannot write")
+        self.check_refused("bench --backend spu", "simulated")
