@@ -267,6 +267,21 @@ class Executor {
     return code_.load({select(below(i, count), address, splat(at::zeros))}, false);
   }
 
+  // The n words in a row from each lane's own address, in memory that never changes.
+  [[nodiscard]] Number gather(V addresses) const {
+    Number x(n_);
+    for (unsigned lane = 0; lane < 4; ++lane) {
+      const V first = word_of(addresses, lane);
+      const V mask = lane_mask(lane);
+      for (unsigned i = 0; i < n_; ++i) {
+        const V address = first + 4 * i;
+        const V quad = apply_immediate(Mnemonic::lqd, address, 0);
+        x[i] = select(mask, broadcast(apply(Mnemonic::rotqby, quad, address)), x[i]);
+      }
+    }
+    return x;
+  }
+
   void give_argument(V address) {
     give_index({apply(Mnemonic::rotqby, code_.load({address}, true), address), V()});
   }
@@ -306,6 +321,13 @@ class Executor {
                          add(driver_.job_address(job_arguments), {Reg::cursor}).words, line_bytes);
     code_.label("far_argument_cached");
     give_argument(V(Reg::counter) + at::argument_line);
+
+    begin("table");  // r, table, position, entries
+    const V entries = broadcast(field(4));
+    const V wanted = word(3);
+    const V entry =
+        apply(Mnemonic::mpyu, select(below(wanted, entries), wanted, entries), splat(4 * n_));
+    give(gather(broadcast(field(2)) + entry));
 
     // The host answers once it has taken the record.
     begin("emit");  // mask, value, tag

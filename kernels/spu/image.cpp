@@ -49,8 +49,9 @@ void Image::find_ports(const Code& code) {
   for (const Instruction& in : code.instructions) {
     if (in.op == Op::read || in.op == Op::window || in.op == Op::negative) {
       plan_.inputs[in.a] = {Kind::number, 1 + 2 * tile_.inputs[in.a].words};
-    } else if (in.op == Op::argument) {
-      plan_.inputs[in.a] = {Kind::arguments, static_cast<std::uint32_t>(tile_.inputs[in.a].length)};
+    } else if (in.op == Op::argument || in.op == Op::table_vartime) {
+      plan_.inputs[in.a] = {in.op == Op::argument ? Kind::arguments : Kind::table,
+                            static_cast<std::uint32_t>(tile_.inputs[in.a].length)};
     }
     if (in.op == Op::read_resident) plan_.inputs[in.a] = {Kind::residue, n};
     if (in.op == Op::write) plan_.outputs[in.k] = {Kind::number, n};
@@ -67,7 +68,7 @@ std::size_t Image::arrange(const Code& code, bool far_arguments, bool double_buf
   std::size_t far = 0;
   const auto place = [&](Port& port, Area area, std::size_t& end) {
     port.address = in_area(area, end);
-    const std::size_t each = port.kind == Kind::arguments ? 4 : slots.word_bytes;
+    const std::size_t each = port.is_list() ? 4 : slots.word_bytes;
     end += round_up(port.words * each, quad_bytes);
   };
   const auto place_input = [&](Port& port, std::size_t step) {
@@ -97,7 +98,7 @@ std::size_t Image::arrange(const Code& code, bool far_arguments, bool double_buf
 void Image::write_operands(std::optional<std::size_t> pack, std::uint8_t* block) const {
   const std::size_t lanes = layout_.lanes;
   const auto write = [&](const Port& port, const Limb* data, std::size_t step) {
-    if (port.kind == Kind::arguments || (step != 0) != pack.has_value()) return;
+    if (port.is_list() || (step != 0) != pack.has_value()) return;
     std::uint8_t* to = block + port.address % (1U << area_shift);
     for (std::size_t i = 0; i < port.words; ++i) {
       // The host holds a number's signs and then its words in 64 bits each.
@@ -114,10 +115,10 @@ void Image::write_operands(std::optional<std::size_t> pack, std::uint8_t* block)
   }
 }
 
-void Image::write_arguments(std::uint8_t* block) const {
+void Image::write_lists(Kind kind, std::uint8_t* block) const {
   for (std::size_t i = 0; i < plan_.inputs.size(); ++i) {
     const Port& port = plan_.inputs[i];
-    for (std::size_t k = 0; port.kind == Kind::arguments && k < port.words; ++k) {
+    for (std::size_t k = 0; port.kind == kind && k < port.words; ++k) {
       store_big_endian(block + port.address + 4 * k, tile_.inputs[i].arguments[k]);
     }
   }
@@ -136,7 +137,8 @@ Bytes Image::segment() const {
   write(at::patterns, patterns());
   write(at::code, executor_.words);
   write_operands({}, bytes.data());
-  if (plan_.far_bytes == 0) write_arguments(bytes.data());
+  write_lists(Kind::table, bytes.data());
+  if (plan_.far_bytes == 0) write_lists(Kind::arguments, bytes.data());
   write(program_, records_);
   return bytes;
 }

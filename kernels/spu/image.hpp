@@ -19,10 +19,14 @@ struct Port {
     residue,
     word,
     arguments,  // One 32-bit word each, for all lanes.
+    table,      // The same, but never far.
   };
+
   Kind kind{};
   std::uint32_t words = 0;
   std::uint32_t address = 0;  // See in_area. Of far arguments, an offset among them.
+
+  [[nodiscard]] bool is_list() const { return kind == Kind::arguments || kind == Kind::table; }
 };
 
 struct Plan {
@@ -47,7 +51,8 @@ class Image {
 
   // Fills a pack's input block, or with no pack the image's shared operands.
   void write_operands(std::optional<std::size_t> pack, std::uint8_t* block) const;
-  void write_arguments(std::uint8_t* block) const;
+  // Those of one kind, arguments or table.
+  void write_lists(Port::Kind kind, std::uint8_t* block) const;
 
  private:
   void find_ports(const Code& code);

@@ -207,6 +207,10 @@ V any_lane(V x) {
   return active->emit({.inst = {.op = orx}}, {both});
 }
 V broadcast(V scalar) { return apply(shufb, scalar, scalar, splat(0x00010203)); }
+V lane_mask(unsigned word) {
+  const auto bytes = static_cast<std::int16_t>(0xf000 >> 4 * word);
+  return active->emit({.inst = {.op = fsmbi, .i = bytes}}, {});
+}
 
 V low_half(V x) {
   return on_either_pipe(shuffle_by(Reg::low_pattern), {.op = and_, .b = number(Reg::low_mask)}, x);

@@ -109,6 +109,8 @@ V below(V x, V y);
 V word_of(V quad, unsigned word);
 V any_lane(V x);
 V broadcast(V scalar);
+// Of one word of each register.
+V lane_mask(unsigned word);
 
 // The halves of a word, which either pipe can part.
 V low_half(V x);

@@ -125,6 +125,7 @@ class Recorder {
       case Op::read:            return add("read", {r, digits(), index(in.b), port().words - 1});
       case Op::read_resident:   return add("move", {r, port().address});
       case Op::window:          return add("window", {word(in.r), digits(), index(in.b), port().words - 1, mask()});
+      case Op::table_vartime:   return add("table", {r, port().address, word(in.b), k});
       case Op::negative:        return add("move_word", {word(in.r), port().address});
       case Op::length:          return set_index(in.r, tile_.inputs[in.a].length);
       case Op::any_negative:    return set_index(in.r, tile_.inputs[in.a].any_negative ? 1 : 0);

@@ -22,7 +22,7 @@ class Loader {
     for (std::size_t pack = 0; pack < tile.packs; ++pack) {
       image.write_operands(pack, &memory_[input_ + pack * plan_.input_bytes]);
     }
-    if (plan_.far_bytes != 0) image.write_arguments(&memory_[arguments_]);
+    if (plan_.far_bytes != 0) image.write_lists(Port::Kind::arguments, &memory_[arguments_]);
   }
 
   // Of the job. It is just below 2^32, so that addresses carry into their high words.

@@ -121,8 +121,9 @@ BACKEND_TEST_CASE("each lane reads its own entry of an array, and 0 outside it",
 }
 
 BACKEND_TEST_CASE("all lanes read one table", "[program][sanitize]") {
-  for (const Integer& m : {Integer(1), Integer(1000), random.odd(79), Modulus("p256").value(),
-                           random.modulus_for(Reduction::cyclotomic, 200), random.odd(1100)}) {
+  for (const Integer& m :
+       {Integer(1), Integer(1000), random.odd(79), Modulus("p256").value(),
+        random.modulus_for(Reduction::cyclotomic, 200), random.odd(at_most(backend, 1100))}) {
     const Numbers entries = random.integers(19, bit_length(m) + 70);
     const Formula formula(
         [&](const Scalar& k) { return Table(entries).gather_vartime(k.window(0, 32)) + 1; });
