@@ -15,6 +15,7 @@ using namespace std::chrono_literals;
 constexpr std::size_t lanes_per_thread = 96;  // Whole tiles, for packs of up to 24 lanes.
 constexpr unsigned cpu_depth = 96;
 constexpr unsigned device_depth = 64;
+constexpr unsigned spu_depth = 24;  // Its local store holds the walks and the table of jumps.
 
 // A walk that is older than this is replaced after its next point, so that retracing is quick.
 constexpr double longest_life = 1 << 17;
@@ -33,7 +34,8 @@ Shape Shape::choose(const Engine& engine, const Walk& walk, double most_walks) {
   const Method method = engine.method(Modulus(walk.problem().group.p()));
   const bool device = method.device_items != 0;
   const double full = device ? method.device_items : engine.threads() * lanes_per_thread;
-  const double deepest = device ? device_depth : cpu_depth;
+  const unsigned host_depth = method.backend == "spu" ? spu_depth : cpu_depth;
+  const double deepest = device ? device_depth : host_depth;
   const double lanes = std::min(full, std::max(most_walks / deepest, std::sqrt(most_walks)));
   const auto packs = static_cast<std::size_t>(std::ceil(lanes / method.lanes));
   const std::size_t whole = packs * method.lanes;

@@ -16,7 +16,7 @@ class Bytes : std::vector<std::uint8_t> {
   Bytes(Bytes&&) noexcept = default;
   Bytes& operator=(Bytes&&) = delete;
   ~Bytes() {
-    if (size() != 0) explicit_bzero(data(), size());
+    if (!empty()) explicit_bzero(data(), size());
   }
 
   using Base::begin, Base::data, Base::end, Base::size, Base::operator[];

@@ -10,8 +10,8 @@ namespace {
 
 using Kind = Port::Kind;
 
-constexpr std::size_t round_up(std::size_t bytes, std::size_t unit) {
-  return (bytes + unit - 1) / unit * unit;
+constexpr std::size_t round_up(std::size_t x, std::size_t unit) {
+  return (x + unit - 1) / unit * unit;
 }
 
 std::string describe(const std::string& name, const Port& port) {

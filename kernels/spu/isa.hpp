@@ -150,16 +150,16 @@ inline constexpr int hint_gap = 8;
 
 enum Channel : std::uint8_t {
   local_address = 16,
-  main_address_high,
-  main_address_low,
-  transfer_size,
-  transfer_tag,
-  transfer_command,
-  tag_mask,
-  tag_update,
-  tag_status,
+  main_address_high = 17,
+  main_address_low = 18,
+  transfer_size = 19,
+  transfer_tag = 20,
+  transfer_command = 21,
+  tag_mask = 22,
+  tag_update = 23,
+  tag_status = 24,
   mailbox_out = 28,
-  mailbox_in,
+  mailbox_in = 29,
 };
 inline constexpr std::uint32_t put_command = 0x20;
 inline constexpr std::uint32_t get_command = 0x40;
