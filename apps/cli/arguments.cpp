@@ -104,21 +104,22 @@ void add_command(CLI::App& parent, const Command& command, Request& request) {
 }
 
 void add_spu_command(CLI::App& parent, Request& request) {
-  CLI::App& spu = *parent.add_subcommand("spu", "Generate code for the SPU of the Cell processor");
-  CLI::App& app = *spu.require_subcommand(1)->add_subcommand(
-      "emit", "Write the program that --backend spu runs for a formula");
+  CLI::App& app = *parent.add_subcommand("spu", "Write the Cell SPU program for a formula");
   app.callback([&request, &app] {
     request.command = run_spu_emit;
     if (app.count("FORMULA") == 0) request.formula = "a*b";
   });
+  add_value(app, "ACTION", "emit", "Write what --backend spu runs", [](const std::string& text) {
+    if (text != "emit") throw Error(fmt::format("expected emit, not '{}'", printable(text)));
+  });
+  app.get_option("ACTION")->required();
   app.add_option("FORMULA", request.formula, "As for eval (default: a*b)");
   add_modulus_options(app, request);
   app.get_option("--modulus")->required();
   app.add_flag("--elf", request.elf, "Write the executable, in place of its assembly listing");
   add_value(app, "-o,--out", "FILE", "Standard output if absent or -",
             [&](const std::string& path) { request.file = path; });
-  spu.footer("Example:\n  modlane spu emit 'a*b + c' -m p256 --elf -o formula.elf");
-  app.footer(spu.get_footer());
+  app.footer("Example:\n  modlane spu emit 'a*b + c' -m p256 --elf -o formula.elf");
 }
 
 /// Finds eval's formula if it starts with a minus sign, which would pass for an option.

@@ -1,3 +1,4 @@
+import json
 import struct
 import tempfile
 from pathlib import Path
@@ -16,6 +17,19 @@ class SpuTest(CommandTest):
         for bounds, found in [("100 100", False), ("100 20000", True)]:
             done = run(f"ecm --backend spu -sigma 0:9 {bounds}", f"{n}\n")
             self.assertEqual(b"found in step 2: 1000000007" in done.stdout, found, done.stderr)
+
+    def test_ecdh_is_as_on_the_cpu(self):
+        lines = "".join(f"{k:02x}" * 32 + " 09" + "00" * 31 + "\n" for k in range(1, 4))
+        secrets = run("ecdh --curve x25519 --backend portable", lines).stdout.decode().split()
+        self.assertEqual([len(each) for each in secrets], [64] * 3)
+        self.check("ecdh --curve x25519 --backend spu", lines, secrets)
+
+    def test_dlog_walks(self):
+        # The interval is too wide for baby steps, and the point is 2G.
+        x = 0x7CF27B188D034F7E8A52380304B51AC3C08969E277F21B35A60B48FC47669978
+        y = 0x07775510DB8ED040293D9AC69F7430DBBA7DADE63CE982299E04B79D227873D1
+        problem = {"curve": "p256", "Q": [str(x), str(y)], "interval": ["0", str(2**27)]}
+        self.check("dlog --backend spu -", json.dumps(problem), [2])
 
     def test_the_image_is_an_executable_for_the_spu(self):
         image = run("spu emit -m p256 --elf").stdout
@@ -38,6 +52,7 @@ class SpuTest(CommandTest):
 
     def test_refusals(self):
         self.check_refused("spu emit", "modulus")
+        self.check_refused("spu run -m 7", "expected emit")
         self.check_refused("spu emit -m 2^521+1", "at most 521 bits")
         self.check_refused("spu emit a^(b+1) -m 7", "exponent")
         self.check_refused("spu emit -m 7 -o /dev/full", "cannot write")
