@@ -58,8 +58,8 @@ double cycles_of_chain(const Row& row, unsigned lanes, int length) {
     repeat(length, [&] { x *= y; });
     return x;
   });
-  std::vector<Integer> x;
-  for (unsigned lane = 0; lane < lanes; ++lane) x.emplace_back(m * 7 / (11 + lane));
+  std::vector<Integer> x(lanes);
+  for (unsigned lane = 0; lane < lanes; ++lane) x[lane] = m * 7 / (11 + lane);
   const Engine engine(backend, {.threads = 1, .multiplier = row.multiplier});
   const Results results = engine.run(chain, {x, x}, modulus);
   for (unsigned lane = 0; lane < lanes; ++lane) {

@@ -6,6 +6,7 @@
 #include "kernels/spu/image.hpp"
 #include "kernels/spu/simulator.hpp"
 #include "kernels/spu/spu_backend.hpp"
+#include "modlane/spu.hpp"
 #include "tests/support/backend_test.hpp"
 
 namespace modlane::test {
@@ -170,6 +171,30 @@ TEST_CASE("the SPU waits on its mailboxes, and a fifth word replaces the fourth"
   for (std::uint32_t mail = 1; mail <= 5; ++mail) host.send_mail(mail);
   CHECK(simulator.run() == 0U);
   CHECK(simulator.reg(11)[0] == 5);
+}
+
+TEST_CASE("an image runs on memory that is filled as docs/spu.md says", "[spu]") {
+  const SpuImage image = spu_image(TextFormula("a/b"), Modulus("1009"));
+  REQUIRE(image.listing.starts_with(
+      "# A pack is 8 items, and a word 32 bytes.\n# Input, 256 bytes a pack:\n"
+      "#   operand 0: at 0, signs and 2 words\n#   operand 1: at 96, signs and 2 words\n"
+      "# Output, 128 bytes a pack:\n#   masks of failure: at 0, 1 word\n#   result 0: at 32,"));
+  std::vector<std::uint8_t> main(1024);
+  store_big_endian(&main[4], 128);
+  store_big_endian(&main[12], 640);
+  store_big_endian(&main[32], 2);
+  for (std::uint32_t item = 0; item < 16; ++item) {
+    const std::size_t first_word = 128 + item / 8 * 256 + item % 8 * 4 + 32;
+    store_big_endian(&main[first_word], item * item);
+    store_big_endian(&main[first_word + 96], item);
+  }
+  const std::vector<std::uint8_t> elf(image.elf.begin(), image.elf.end());
+  CHECK(Simulator(elf, {0, main}, 0).run() == 0x2000U);
+  for (std::uint32_t item = 0; item < 16; ++item) {
+    const std::size_t mask = 640 + item / 8 * 128 + item % 8 * 4;
+    CHECK(load_big_endian(&main[mask]) == (item == 0 ? ~0U : 0));
+    CHECK(load_big_endian(&main[mask + 32]) == item);
+  }
 }
 
 // An engine, and what its last tile did.
