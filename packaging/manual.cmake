@@ -20,7 +20,7 @@ foreach(name IN LISTS names)
   string(REGEX REPLACE "\n\\.EX\n.*" "" text "${text}")
   # An option's text follows two spaces or more, on its line or on the next.
   string(REGEX REPLACE "\n  (([^ \n]+ )*[^ \n]+)\n?  +" "\n.TP\n\\\\fB\\1\\\\fR\n\\\\&" text "${text}")
-  string(REGEX REPLACE "\n\n(Positionals|Options):" "" text "${text}")
+  string(REGEX REPLACE "\n\n(Positionals|Options|Subcommands):" "" text "${text}")
   string(REGEX REPLACE "\n\n(\\.PP\n)?" "\n.PP\n" text "${text}")
   string(APPEND commands ".SS ${name}\n${text}${example}")
 endforeach()

@@ -7,7 +7,8 @@ NB_MODULE(_core, module) {
   nb::set_leak_warnings(false);
   module.attr("version") = MODLANE_VERSION;
   const nb::exception<modlane::Error> error(module, "Error", PyExc_ValueError);
-  module.def("set_main_thread", &Unlocked::set_main_thread);
+  module.def("start_process", &Unlocked::start_process);
+  Py_AtExit(&Unlocked::end_process);
   bind_arithmetic(module);
   bind_formulas(module);
   bind_factoring(module);

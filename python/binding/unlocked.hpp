@@ -2,8 +2,6 @@
 
 #include <nanobind/nanobind.h>
 
-#include <optional>
-
 #include "modlane/interrupt.hpp"
 
 namespace modlane::python {
@@ -13,13 +11,18 @@ namespace modlane::python {
 class Unlocked {
  public:
   Unlocked();
+  Unlocked(const Unlocked&) = delete;
+  Unlocked& operator=(const Unlocked&) = delete;
+  ~Unlocked();
 
   /// Call it on import and after a fork.
-  static void set_main_thread(unsigned long identifier);
+  static void start_process(unsigned long main_identifier);
+  /// Ends the calls of daemon threads, before the libraries' static objects are destroyed.
+  static void end_process();
 
  private:
-  nanobind::gil_scoped_release release_;
-  std::optional<Interrupter> interrupter_;
+  Interrupter interrupter_;
+  PyThreadState* state_;
 };
 
 using unlocked = nanobind::call_guard<Unlocked>;

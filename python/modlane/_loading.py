@@ -21,5 +21,5 @@ except ImportError as error:
 
 version = _core.version
 
-_core.set_main_thread(threading.main_thread().ident or 0)
-os.register_at_fork(after_in_child=lambda: _core.set_main_thread(threading.get_ident()))
+_core.start_process(threading.main_thread().ident or 0)
+os.register_at_fork(after_in_child=lambda: _core.start_process(threading.get_ident()))

@@ -29,7 +29,7 @@ class Shell(unittest.TestCase):
         text = "".join(page.split())
         for command in commands:
             for line in output("modlane", command, "--help").splitlines():
-                if line not in ("Options:", "Positionals:"):
+                if line not in ("Options:", "Positionals:", "Subcommands:"):
                     self.assertIn("".join(line.removeprefix("Usage:").split()), text)
 
     def test_bash(self):

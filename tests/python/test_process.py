@@ -75,3 +75,22 @@ class Process(unittest.TestCase):
             print(all(ThreadPoolExecutor(4).map(work, range(40))))
             """)
         self.assertEqual(printed, "True\n")
+
+    def test_daemon_threads_do_not_spoil_the_exit(self):
+        printed = run("""
+            import threading, time
+
+            def forever(call, *operands):
+                while True:
+                    call(*operands)
+
+            for work in (
+                (modlane.pow, range(1000), 2**500, "p521"),
+                (modlane.factor, (2**521 - 1) * (2**607 - 1)),
+                (modlane.public_keys, "p256", [b"1"] * 1000),
+            ):
+                threading.Thread(target=forever, args=work, daemon=True).start()
+            time.sleep(0.2)
+            print("done")
+            """)
+        self.assertEqual(printed, "done\n")
