@@ -9,28 +9,24 @@ from typing import TYPE_CHECKING, Any
 from . import _core
 from ._engine import Options, engine
 from ._errors import OK, Error, checked, within
-from ._operands import Operand, Verdicts, integers, is_shared
+from ._operands import Operand, Verdicts, integers, is_shared, operand
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-def _size_status(n: int) -> str:
-    return OK if n < 0 or n.bit_length() <= _core.max_modulus_bits else "longer than 8192 bits"
+_TOO_LONG = f"longer than {_core.max_modulus_bits} bits"
 
 
 def _positive_status(n: int) -> str:
-    return _size_status(n) if n > 0 else "not a positive number"
+    if n <= 0:
+        return "not a positive number"
+    return OK if n.bit_length() <= _core.max_modulus_bits else _TOO_LONG
 
 
 def _usable(numbers: list[int], statuses: list[str]) -> list[int]:
     """With 1 in place of each item that has failed."""
     return [n if status == OK else 1 for n, status in zip(numbers, statuses, strict=True)]
-
-
-def _finished(values: list[Any], statuses: list[str]) -> list[Any]:
-    pairs = zip(values, statuses, strict=True)
-    return checked([value if status == OK else None for value, status in pairs], statuses)
 
 
 def is_prime(n: Operand, **options: Unpack[Options]) -> list[bool]:
@@ -39,9 +35,8 @@ def is_prime(n: Operand, **options: Unpack[Options]) -> list[bool]:
     >>> is_prime([2**127 - 1, 2047])
     [True, False]
     """
-    numbers = integers(n)
-    statuses = list(map(_size_status, numbers))
-    verdicts = _finished(_core.is_prime(engine(options), _usable(numbers, statuses)), statuses)
+    verdicts = _core.is_prime(engine(options), operand(integers(n) if is_shared(n) else n))
+    checked(verdicts, [_TOO_LONG if each is None else OK for each in verdicts])
     return Verdicts(verdicts) if is_shared(n) else verdicts
 
 
@@ -99,7 +94,7 @@ def ecm(
     lanes = engine(options)
 
     divisors: list[int | None] = [2 if each > 2 and each % 2 == 0 else None for each in numbers]
-    primes = _core.is_prime(lanes, numbers)
+    primes = _core.is_prime(lanes, operand(numbers))
     left = [i for i, each in enumerate(numbers) if each > 1 and each % 2 and not primes[i]]
     bits = max((numbers[i].bit_length() for i in left), default=64)
     width = _core.ecm_batch_size(lanes, bits)
@@ -111,7 +106,7 @@ def ecm(
             _run_curves(plan, jobs, numbers, divisors)
         left = [i for i in left if divisors[i] is None]
         first = sigmas.stop
-    return _finished(divisors, statuses)
+    return checked(divisors, statuses)
 
 
 def _run_curves(

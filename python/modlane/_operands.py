@@ -50,9 +50,11 @@ def ordered(items: Any, expected: str) -> tuple[Any, ...]:
 
 def limb_rows(array: Array) -> Any:
     """Copies only an array that is not contiguous and aligned."""
-    rows = numpy().require(array, requirements="CA")
+    rows = numpy().require(array, requirements=["C", "A"])
     if rows.ndim != 2 or rows.dtype != "uint64":
         raise TypeError(f"limbs must be uint64 in 2 dimensions, not {rows.dtype} in {rows.ndim}")
+    if rows.shape[1] == 0:
+        raise Error("an array of limbs needs at least one column")
     return rows
 
 

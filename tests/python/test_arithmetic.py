@@ -140,6 +140,12 @@ class OtherLibraries(unittest.TestCase):
         self.assertEqual(modlane.sqr(rows, p).shape, (50, 4))
         self.assertTrue(((rows * modlane.Batch(rows, p)).limbs() == modlane.sqr(rows, p)).all())
 
+    def test_primes_in_an_array(self):
+        rows = modlane.to_limbs([2**127 - 1, 2**128 + 1, 0, 2**8192])
+        self.assertEqual(modlane.attempt(modlane.is_prime, rows)[0], [True, False, False, None])
+        self.assertEqual(modlane.factor(rows[:1]), [[2**127 - 1]])
+        self.assertRaisesRegex(modlane.Error, "column", modlane.is_prime, rows[:, :0])
+
     def test_mixed_widths_and_failed_rows(self):
         got, statuses = modlane.attempt(modlane.inv, 2, modlane.to_limbs([7, 4, 2**130 + 1]))
         self.assertEqual(got.tolist(), [[4, 0, 0], [0, 0, 0], [1, 0, 2]])
