@@ -51,16 +51,27 @@ MODLANE_INLINE void subtract(Vec<L>* r, const Vec<L>* a, const Vec<L>* b, const 
 template <class L>
 MODLANE_INLINE Vec<L> compare(Vec<L>* difference, const Vec<L>* a, const Vec<L>* b, unsigned shift,
                               int n) {
-  const Vec<L> bias = L::splat(limb_mask<L> << shift);
-  const Vec<L> no_borrow = L::splat(Limb{1} << shift);
-  Vec<L> carry = no_borrow;
-  MODLANE_UNROLL_SOME
-  for (int i = 0; i < n; ++i) {
-    const Vec<L> sum = (a[i] + (bias - (b[i] << shift))) + carry;
-    difference[i] = sum & L::splat(limb_mask<L>);
-    carry = sum >> L::bits;
+  if constexpr (L::split) {
+    Vec<L> sum = a[0] - (b[0] << shift);
+    MODLANE_UNROLL_SOME
+    for (int i = 1; i < n; ++i) {
+      difference[i - 1] = sum & L::splat(limb_mask<L>);
+      sum = (a[i] - (b[i] << shift)) + L::carry_signed(sum);
+    }
+    difference[n - 1] = sum & L::splat(limb_mask<L>);
+    return L::negative(sum);
+  } else {
+    const Vec<L> bias = L::splat(limb_mask<L> << shift);
+    const Vec<L> no_borrow = L::splat(Limb{1} << shift);
+    Vec<L> carry = no_borrow;
+    MODLANE_UNROLL_SOME
+    for (int i = 0; i < n; ++i) {
+      const Vec<L> sum = (a[i] + (bias - (b[i] << shift))) + carry;
+      difference[i] = sum & L::splat(limb_mask<L>);
+      carry = sum >> L::bits;
+    }
+    return L::negative(carry - no_borrow);
   }
-  return L::negative(carry - no_borrow);
 }
 
 template <class L>

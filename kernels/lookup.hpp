@@ -56,15 +56,43 @@ template <class L>
 struct TableBlock {
   using Entry = std::conditional_t<L::bits <= 32, std::uint32_t, Limb>;
 
+  using Pair [[gnu::vector_size(16), gnu::aligned(8)]] = Limb;
+  static constexpr unsigned group = L::lanes % 4 == 0 ? 4 : 1;
+
+  // Stores are the limit, so two lanes' limbs go in one where they can, and a limb's stores follow
+  // each other.
   template <int K>
-  MODLANE_INLINE static void run(Limb* r, const Entry* table, Limb entries, const Limb* position,
+  MODLANE_INLINE static void move_group(Limb* r, const Entry* const* entries) {
+    constexpr int paired = sizeof(Entry) == sizeof(Limb) && group == 4 ? K / 2 * 2 : 0;
+    MODLANE_UNROLL
+    for (int k = 0; k < paired; k += 2) {
+      Pair x[4];
+      MODLANE_UNROLL
+      for (unsigned i = 0; i < group; ++i) x[i] = *reinterpret_cast<const Pair*>(entries[i] + k);
+      Pair* low = reinterpret_cast<Pair*>(r + k * L::lanes);
+      Pair* high = reinterpret_cast<Pair*>(r + (k + 1) * L::lanes);
+      low[0] = Pair{x[0][0], x[1][0]};
+      low[1] = Pair{x[2][0], x[3][0]};
+      high[0] = Pair{x[0][1], x[1][1]};
+      high[1] = Pair{x[2][1], x[3][1]};
+    }
+    MODLANE_UNROLL
+    for (int k = paired; k < K; ++k) {
+      MODLANE_UNROLL
+      for (unsigned i = 0; i < group; ++i) r[k * L::lanes + i] = entries[i][k];
+    }
+  }
+
+  template <int K>
+  MODLANE_INLINE static void run(Limb* r, const Entry* table, Limb size, const Limb* position,
                                  std::size_t packs, std::size_t n) {
     for (; packs != 0; --packs, r += n * L::lanes, position += L::lanes) {
-      MODLANE_UNROLL_SOME
-      for (unsigned lane = 0; lane < L::lanes; ++lane) {
-        const Entry* entry = table + std::min(position[lane], entries) * n;
+      for (unsigned lane = 0; lane < L::lanes; lane += group) {
+        const Entry* entries[group];
         MODLANE_UNROLL
-        for (int k = 0; k < K; ++k) r[k * L::lanes + lane] = entry[k];
+        for (unsigned i = 0; i < group; ++i)
+          entries[i] = table + std::min(position[lane + i], size) * n;
+        move_group<K>(r + lane, entries);
       }
     }
   }

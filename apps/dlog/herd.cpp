@@ -12,28 +12,35 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::size_t lanes_per_thread = 96;  // Whole tiles, for packs of up to 24 lanes.
-constexpr unsigned cpu_depth = 96;
+// Measured. More lanes share out the dispatch, and more depth the inversion, until the walks leave
+// the caches. The device's depth is an estimate.
+constexpr unsigned cpu_depth = 192;
 constexpr unsigned device_depth = 64;
 constexpr unsigned spu_depth = 24;  // Its local store holds the walks and the table of jumps.
+
+std::size_t lanes_per_thread(unsigned field_bits) {
+  if (field_bits <= 206) return 96;
+  return field_bits <= 414 ? 48 : 32;
+}
 
 // A walk that is older than this is replaced after its next point, so that retracing is quick.
 constexpr double longest_life = 1 << 17;
 // A lane takes one newcomer a slice, and must keep up with that.
-constexpr std::uint64_t most_rounds = 1024;
+constexpr std::uint64_t most_rounds = 768;
 // A walk with no point in this many mean distances is in a long cycle, but for a chance of e^-20.
 constexpr std::uint64_t patience = 20;
 
 // One step in 2^(choice_bits + 1) is undone by the next, and the walk then idles until a watch.
 // Those idle rounds and the watches cost about the same at this period.
-std::uint32_t period(const Walk& walk) { return std::max(8U, 1U << walk.choice_bits() / 2); }
+std::uint32_t period(const Walk& walk) { return std::max(8U, 3U << (walk.choice_bits() / 2 - 1)); }
 
 }  // namespace
 
 Shape Shape::choose(const Engine& engine, const Walk& walk, double most_walks) {
-  const Method method = engine.method(Modulus(walk.problem().group.p()));
+  const Modulus p(walk.problem().group.p());
+  const Method method = engine.method(p);
   const bool device = method.device_items != 0;
-  const double full = device ? method.device_items : engine.threads() * lanes_per_thread;
+  const double full = device ? method.device_items : engine.threads() * lanes_per_thread(p.bits());
   const unsigned host_depth = method.backend == "spu" ? spu_depth : cpu_depth;
   const double deepest = device ? device_depth : host_depth;
   const double lanes = std::min(full, std::max(most_walks / deepest, std::sqrt(most_walks)));
@@ -136,8 +143,8 @@ void Herd::run(unsigned rarity, double most_steps, Report& report) {
   }
 
   const auto time = std::chrono::steady_clock::now() - before;
-  if (time < 40ms) periods_ = std::min(2 * periods_, most_rounds / period(walk_));
-  if (time > 300ms) periods_ = (periods_ + 1) / 2;
+  if (time < 100ms) periods_ = std::min(2 * periods_, most_rounds / period(walk_));
+  if (time > 400ms) periods_ = (periods_ + 1) / 2;
 }
 
 }  // namespace modlane::dlog

@@ -27,9 +27,10 @@ class Lane {
       : walk_(walk), depth_(depth), rarity_(rarity) {}
 
   void record(Signature& signature) {
+    // They land in other arrays. xs_ and ys_ then take only hashed values, which are fully reduced.
     for (unsigned i = 0; i < depth_; ++i) {
-      xs_.store(i, signature.residue());
-      ys_.store(i, signature.residue());
+      least_xs_.store(i, signature.residue());
+      rises_.store(i, signature.residue());
     }
     const Word replaced = signature.scalar().window(0, 32);
     const Residue new_x = signature.residue();
@@ -38,8 +39,8 @@ class Lane {
 
     sweep([&] {
       const Mask is_new = Word(at_) == replaced;
-      const Residue x = select(is_new, new_x, xs_.load(at_));
-      const Residue y = select(is_new, new_y, ys_.load(at_));
+      const Residue x = select(is_new, new_x, least_xs_.load(at_));
+      const Residue y = select(is_new, new_y, rises_.load(at_));
       begin_step(x, y, bits(hash(x), 0, walk_.choice_bits()));
     });
     repeat(rounds.size() / 2, [&](const Index& pair) {

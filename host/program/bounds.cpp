@@ -2,6 +2,8 @@
 // and a sum may keep its carries, until a step needs less.
 #include <algorithm>
 #include <bit>
+#include <map>
+#include <set>
 #include <utility>
 
 #include "host/program/combinations.hpp"
@@ -16,8 +18,22 @@ bool takes_canonical(Op op) {
 
 class Bounder {
  public:
-  Bounder(const Steps& steps, const Target& target)
-      : steps_(steps), target_(target), first_(steps.size()), best_(steps.size()) {}
+  // The arrays in `canonical` hold values below m.
+  Bounder(const Steps& steps, const Target& target, std::set<Id> canonical = {})
+      : steps_(steps),
+        target_(target),
+        canonical_(std::move(canonical)),
+        first_(steps.size()),
+        best_(steps.size()) {}
+
+  // After run(): the arrays that were given nothing but values below m.
+  [[nodiscard]] std::set<Id> canonical_arrays() const {
+    std::set<Id> arrays;
+    for (const auto& [array, most] : stored_) {
+      if (most == 1) arrays.insert(array);
+    }
+    return arrays;
+  }
 
   Steps run() {
     for (Id id = 0; id < steps_.size(); ++id) {
@@ -141,18 +157,26 @@ class Bounder {
         break;
       case Op::phi:
       case Op::next:
-      case Op::array_store:
       case Op::write_resident:
-        require_all(step, target_.stored_magnitude());
-        [[fallthrough]];
+        step.magnitude = target_.stored_magnitude();
+        require_all(step, step.magnitude);
+        break;
+      case Op::array_store:
+        require(c, held_in(a));
+        stored_[a] = std::max(stored_[a], magnitude(c));
+        break;
       case Op::array_load:
       case Op::lookup:
       case Op::gather_vartime:
-        step.magnitude = target_.stored_magnitude();
+        step.magnitude = held_in(a);
         break;
       default:
         if (takes_canonical(step.op)) require_all(step, 1);
     }
+  }
+
+  [[nodiscard]] unsigned held_in(Id array) const {
+    return canonical_.contains(array) ? 1 : target_.stored_magnitude();
   }
 
   void require_all(const Step& step, unsigned most) {
@@ -180,6 +204,8 @@ class Bounder {
 
   const Steps& steps_;
   const Target& target_;
+  std::set<Id> canonical_;
+  std::map<Id, unsigned> stored_;  // The largest magnitude, by array.
   Steps out_;
   std::vector<Id> first_;  // Each step's place in out_.
   std::vector<Id> best_;   // Its most reduced form so far.
@@ -189,6 +215,11 @@ class Bounder {
 
 }  // namespace
 
-Steps bound(const Steps& steps, const Target& target) { return Bounder(steps, target).run(); }
+Steps bound(const Steps& steps, const Target& target) {
+  Bounder first(steps, target);
+  Steps bounded = first.run();
+  std::set<Id> canonical = first.canonical_arrays();
+  return canonical.empty() ? bounded : Bounder(steps, target, std::move(canonical)).run();
+}
 
 }  // namespace modlane::host

@@ -17,12 +17,6 @@ std::size_t level1_cache_bytes() {
   return bytes;
 }
 
-// The same for level 2, which also holds tables and the batches on their way in and out.
-std::size_t level2_cache_bytes() {
-  static const long bytes = std::clamp(::sysconf(_SC_LEVEL2_CACHE_SIZE) / 4 * 3, 196608L, 1048576L);
-  return bytes;
-}
-
 bool reads_table(const Code& code) {
   return std::ranges::find(code.instructions, Op::table_vartime, &Instruction::op) !=
          code.instructions.end();
@@ -61,10 +55,8 @@ std::size_t CpuBackend::best_packs(const Layout& layout, const Code& code) const
   const std::size_t room = level1_cache_bytes() / slot_bytes;
   const std::size_t slots = std::size_t{code.residue_slots} + 1;
   std::size_t fewest = std::max<std::size_t>(traits_.fewest_packs, has_many_sums(code) ? 2 : 1);
-  // A walk's steps are so short that dispatch costs more than arrays in level 2 do.
-  if (reads_table(code)) {
-    fewest = std::max(fewest, level2_cache_bytes() / slot_bytes / (slots + code.array_slots));
-  }
+  // A walk's steps are so short that their dispatch costs more than arrays outside the cache do.
+  if (reads_table(code)) fewest = std::max(fewest, room / slots);
   const std::size_t packs =
       std::max(room / (slots + code.array_slots), std::min(room / slots, fewest));
   return std::clamp<std::size_t>(packs, 1, max_tile_lanes / layout.lanes);

@@ -1,0 +1,229 @@
+import base64
+import hashlib
+import json
+import os
+import pty
+import re
+import resource
+import shutil
+import struct
+import unittest
+from pathlib import Path
+
+from command import Failure, run
+from logarithms import InFolder, planted, records, times
+
+SMALL = {"p": 1000003, "a": 2, "b": 3, "n": 999708, "P": [17175, 289954], "Q": [372583, 960270]}
+K1 = 2**256 - 2**32 - 977
+G = [
+    0x79BE667EF9DCBBAC55A06295CE870B07029BFCDB2DCE28D959F2815B16F81798,
+    0x483ADA7726A3C4655DA4FBFC0E1108A8FD17B448A68554199C47D08FFB10D4B8,
+]
+FIXTURES = Path(__file__).resolve().parent.parent / "dlog"
+VECTORS = Path(os.environ.get("MODLANE_VECTORS", "/none")) / "ecdlp" / "solved_instances.json"
+
+
+def steps_of(done):
+    return int(re.search(r"(\d+) steps of walks", done.stderr.decode())[1])
+
+
+def rewrite(path, out, keep):
+    """Writes a checkpoint with the marks that `keep` takes, as docs/dlog.md lays it out."""
+    version, job, first, *_ = Path(path).read_text().splitlines()
+    marks = [mark for _, some in records(path) for mark in some if keep(mark)]
+    points = struct.pack("<Q", 1) + b"".join(struct.pack("<QQ", *mark) for mark in marks)
+    rest = f" {first.split()[1]} {base64.b64encode(points).decode()}"
+    line = hashlib.sha256((job[4:] + rest).encode()).hexdigest()[:16] + rest
+    Path(out).write_text(f"{version}\n{job}\n{line}\n")
+
+
+class Instances(InFolder):
+    def test_spellings_of_one_instance(self):
+        plain = json.dumps(SMALL)
+        for text in [
+            plain,
+            f"[{plain}]",
+            "\ufeff" + json.dumps(SMALL, indent=2).replace("\n", "\r\n") + "\r\n\r\n",
+            f"// a note\n{plain}",
+            json.dumps({**SMALL, "p": "10^6+3", "a": "0x2", "b": " 3 ", "n": "0999708"}),
+            json.dumps({**SMALL, "a": -1000001, "k": "1", "name": {"p": 5}, "interval": None}),
+        ]:
+            self.check("dlog", text, [54321])
+        self.write(SMALL)
+        self.check("dlog --hex i.json", "", [hex(54321)])
+        self.check("dlog", "[]", [])
+
+    def test_long_numbers_keep_their_digits_without_quotes(self):
+        instance, k = planted(200, k=2**150 + 77)
+        self.check("dlog", json.dumps({**instance, "interval": [2**150, 2**150 + 999]}), [k])
+
+    def test_named_curves(self):
+        k = 2**33 + 123456789
+        x, y = times(k, G, 0, K1)
+        spellings = [[x, y], f"0{2 + y % 2}{x:064x}", f"0x04{x:064X}{y:064X}"]
+        items = [{"curve": "secp256k1", "Q": q, "interval": ["2^33", "2^34-1"]} for q in spellings]
+        items.append({"curve": "SECP256K1", "P": [x, y], "Q": [x, y], "interval": [0, 9]})
+        items.append({"curve": "p256", "Q": None})
+        self.check("dlog", json.dumps(items), [k, k, k, 1, 0])
+
+    def test_a_bad_instance_fails_alone(self):
+        cases = [
+            ({**SMALL, "p": 1000001}, "not prime"),
+            ({**SMALL, "a": -3, "b": 2}, "singular"),
+            ({**SMALL, "Q": [1, 2]}, "Q is not on the curve"),
+            ({**SMALL, "n": 999709}, "wrong order"),
+            ({**SMALL, "n": 9.99708e30}, "n: "),
+            ({**SMALL, "n": None}, "n must be a number"),
+            ({**SMALL, "P": [1, 2, 3]}, "P must be two numbers"),
+            ({**SMALL, "P": [[17175], 289954]}, "P must be two numbers"),
+            ({**SMALL, "range": [0, 5]}, '"interval"'),
+            ({**SMALL, "Interval": [0, 5]}, '"interval"'),
+            ({**SMALL, "curve": "p256"}, "not both"),
+            ({"curve": "x25519", "Q": [1, 2]}, "not a short Weierstrass"),
+            ({"curve": "p257\x1b[2J", "Q": [1, 2]}, "no curve called"),
+            ({"curve": "secp256k1", "Q": "02" + "5".zfill(64)}, "not on the curve"),
+            ({"curve": "p256"}, "Q is missing"),
+            ([SMALL], "JSON object"),
+        ]
+        items = [item for bad, _ in cases for item in (bad, SMALL)]
+        expected = [line for _, cause in cases for line in (Failure(cause), 54321)]
+        self.assertIn("item 3: the curve is singular", self.check("dlog", json.dumps(items), expected))
+        self.check("dlog", json.dumps(SMALL)[:-1] + ', "n": 5}', [Failure("twice")])
+
+    def test_bad_files_and_options(self):
+        plain = json.dumps(SMALL)
+        self.check_refused("dlog", "empty", " \n")
+        self.check_refused("dlog", "line 3", f"\n{plain}\n{plain}")
+        self.check_refused("dlog", "ends too soon", f"[{plain},")
+        self.check_refused("dlog", "object or array", "12")
+        self.check_refused("dlog", "UTF-16", plain.encode("utf-16"))
+        self.check_refused("dlog", "100000", "[" + "1," * 100000 + "1]")
+        self.check_refused("dlog absent.json", "absent.json")
+        self.check_refused("dlog --miss-chance 1", "between 0 and 1", plain)
+        with open("/dev/full", "w") as full:
+            self.check_refused("dlog", "No space", plain, stdout=full)
+
+    def test_a_miss_is_stated(self):
+        instance, _ = planted(70)
+        done = run("dlog", json.dumps({**instance, "interval": [0, 2**30]}))
+        self.assertEqual((done.returncode, done.stdout), (0, b"none\n"))
+        chance = re.search(r"not found in the interval.* about (\S+)\n", done.stderr.decode())[1]
+        self.assertLessEqual(float(chance), 1e-9)
+
+    def test_a_hopeless_size_gives_its_estimate(self):
+        self.write({"curve": "secp256k1", "Q": times(3**150, G, 0, K1)})
+        line = self.start("dlog i.json").stderr.readline()
+        self.assertRegex(line, r"expect about 3e\+38 steps, an estimated \S+ years")
+
+    def test_progress_on_a_terminal(self):
+        self.write(planted(90)[0])
+        ours, its = pty.openpty()
+        self.addCleanup(os.close, ours)
+        self.start("dlog i.json", stderr=its)
+        os.close(its)
+        text = b""
+        while b"left" not in text:
+            text += os.read(ours, 1000)
+        self.assertRegex(text.decode(), r"steps/s, \S+% of the expected work, about .* left")
+
+    @unittest.skipUnless(VECTORS.exists(), "MODLANE_VECTORS has no ecdlp")
+    def test_published_instances_near_their_answers(self):
+        items = json.loads(VECTORS.read_text())
+        answers = [int(item.pop("k")) for item in items]
+        for item, k in zip(items, answers):
+            item["interval"] = [k - 2**31, k + 2**33]
+        self.check("dlog", json.dumps(items), answers)
+
+
+class Checkpoints(InFolder):
+    def test_a_killed_run_carries_on_in_another_radix(self):
+        instance, k = planted(52)
+        self.write(instance)
+        child = self.start("dlog --backend portable --threads 1 --checkpoint c i.json")
+        self.wait_until(child, lambda: records("c"))
+        child.kill()
+        child.wait()
+        before = records("c")
+        with open("c", "a") as file:
+            file.write("0123456789abcdef torn")
+        done = run("dlog -v --checkpoint c i.json")
+        self.assertEqual(done.stdout, f"{k}\n".encode())
+        self.assertNotIn(b"damaged", done.stderr)
+        self.assertEqual(records("c")[: len(before)], before)
+        self.assertEqual(steps_of(done), sum(steps for steps, _ in records("c")))
+
+    def test_files_that_never_met_hold_a_collision_together(self):
+        instance, k = planted(36)
+        self.write(instance)
+        # Two runs have a point in common about every other time.
+        shared = set()
+        while not shared:
+            for name, backend in [("a", "portable"), ("b", "auto")]:
+                Path(name).unlink(missing_ok=True)
+                self.check(f"dlog --backend {backend} --checkpoint {name} i.json", "", [k])
+            a, b = ({key for _, marks in records(name) for key, _ in marks} for name in "ab")
+            shared = a & b
+        key = min(shared)
+        for name in "ab":
+            first = next(mark for _, marks in records(name) for mark in marks if mark[0] == key)
+            rewrite(name, name, first.__eq__)
+        self.check("dlog merge -o all a b a", "", [])
+        self.check("dlog merge -o all b all", "", [])
+        self.assertEqual(len(records("all")), 2)
+        done = run("dlog -v --checkpoint all i.json")
+        self.assertEqual((done.stdout, steps_of(done)), (f"{k}\n".encode(), 2))
+
+    def test_version_1_is_read(self):
+        """It holds the two points that ended each search, and no run would find them again."""
+        shutil.copy(FIXTURES / "points-1.txt", "c")
+        whole, k = planted(60)
+        interval, j = planted(190, k=3**37)
+        self.write([whole, {**interval, "interval": [0, 2**60]}])
+        done = run("dlog -v --checkpoint c i.json")
+        self.assertEqual(done.stdout, f"{k}\n{j}\n".encode())
+        self.assertEqual(re.findall(rb"(\d+) steps of walks", done.stderr), [b"1", b"1"])
+
+    def test_damage_loses_only_its_line(self):
+        instances, answers = zip(planted(30, 1), planted(30, 2))
+        self.write(instances)
+        self.check("dlog --checkpoint c i.json", "", answers)
+        version, job, first, *rest = Path("c").read_text().splitlines()
+        text = "\r\n".join([version, job, first[:40] + "!" + first[41:], *rest])
+        Path("c").write_bytes(text.encode())
+        done = run("dlog -v --checkpoint c i.json")
+        self.assertEqual(done.stdout.split(), [str(k).encode() for k in answers])
+        self.assertIn(b"1 damaged line", done.stderr)
+        self.assertTrue(Path("c").read_bytes().startswith(text.encode() + b"\n"))
+        self.assertEqual(len(Path("c").read_text().splitlines()), 4 + len(rest))
+
+    def test_a_file_has_one_instance_and_one_run(self):
+        self.write(planted(90)[0])
+        self.write(SMALL, "small.json")
+        child = self.start("dlog --checkpoint c i.json")
+        self.wait_until(child, lambda: Path("c").exists() and Path("c").stat().st_size)
+        self.check_refused("dlog --checkpoint c i.json", "in use")
+        self.check("dlog merge -o copy c", "", [])
+        self.check_refused("dlog --checkpoint copy small.json", "another instance")
+        self.check("dlog --checkpoint small small.json", "", [54321])
+        self.check_refused("dlog merge -o new copy small", "different instances")
+        self.check_refused("dlog merge -o small copy", "another instance")
+        self.check_refused("dlog merge -o new absent", "absent")
+        self.check_refused("dlog --checkpoint small.json small.json", "not a checkpoint")
+        self.check_refused("dlog --checkpoint /dev/null small.json", "not a regular file")
+        Path("later").write_text("modlane dlog 2\n")
+        self.check_refused("dlog --checkpoint later small.json", "another version")
+        self.assertEqual(json.loads(Path("small.json").read_text()), SMALL)
+        self.assertFalse(Path("new").exists())
+
+    def test_a_full_disk_does_not_end_the_run(self):
+        def limit():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200))
+
+        instance, k = planted(36)
+        self.write(instance)
+        done = run("dlog --checkpoint c i.json", preexec_fn=limit)
+        self.assertEqual(done.stdout, f"{k}\n".encode())
+        self.assertIn(b"the work goes on", done.stderr)
+        self.assertEqual(Path("c").read_text().count("\n"), 2)
+        self.check("dlog --checkpoint c i.json", "", [k])
+        self.check_refused("dlog merge -o all c", "cannot write", preexec_fn=limit)

@@ -1,0 +1,108 @@
+"""dlog and ecm on local MPI ranks. Exits with 77 if the command was built without MPI."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import unittest
+from pathlib import Path
+
+from command import MODLANE, run
+from logarithms import InFolder, planted, records
+
+MPIEXEC = os.environ["MPIEXEC"]
+# Open MPI's leave to run as root, on fewer cores than ranks, and over shared memory alone.
+os.environ.update(
+    OMPI_ALLOW_RUN_AS_ROOT="1",
+    OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
+    OMPI_MCA_rmaps_base_oversubscribe="1",
+    PRTE_MCA_rmaps_default_mapping_policy=":oversubscribe",
+    OMPI_MCA_btl="self,vader",
+    OMPI_MCA_pml="ob1",
+)
+HARD = (2**89 - 1) * (2**107 - 1)
+
+
+def launcher(ranks):
+    return [MPIEXEC, "-n", str(ranks)]
+
+
+def on(ranks, args, data=""):
+    command = [*launcher(ranks), MODLANE, *args.split()]
+    return subprocess.run(command, input=data, capture_output=True, text=True, timeout=200, check=False)
+
+
+def herds(found):
+    """Each process counts its seeds up from a random 58-bit number."""
+    return {origin >> 38 for _, marks in found for _, origin in marks}
+
+
+def residues(path):
+    return re.findall(r"SIGMA=\d+;|X=\w+;", Path(path).read_text())
+
+
+class Cluster(InFolder):
+    def kill(self, job):
+        """As a lost node does: no rank gets to save."""
+        children = Path(f"/proc/{job.pid}/task/{job.pid}/children").read_text().split()
+        for child in children:
+            os.kill(int(child), signal.SIGKILL)
+        job.wait(60)
+
+    def test_four_ranks_share_their_points(self):
+        instances, answers = zip(planted(48), planted(20), planted(46))
+        done = on(4, "dlog --checkpoint c", json.dumps(instances))
+        self.assertEqual((done.returncode, done.stdout.split()), (0, list(map(str, answers))))
+        self.assertEqual(len(herds(records("c"))), 8)
+
+    def test_a_killed_job_resumes_with_other_ranks(self):
+        instance, k = planted(52)
+        self.write(instance)
+        job = self.start("dlog --backend portable --checkpoint c i.json", launcher(4))
+        self.wait_until(job, lambda: records("c"))
+        if job.poll() is None:
+            self.kill(job)
+        before = records("c")
+        done = on(3, "dlog -v --checkpoint c i.json")
+        self.assertEqual(done.stdout, f"{k}\n")
+        self.assertEqual(records("c")[: len(before)], before)
+        self.assertIn(f" {sum(steps for steps, _ in records('c'))} steps", done.stderr)
+
+    def test_an_error_ends_every_rank(self):
+        done = on(3, "dlog absent.json")
+        self.assertEqual(done.returncode, 2)
+        self.assertEqual(done.stderr.count("absent.json"), 1)
+
+    def test_ecm_gives_what_one_process_does(self):
+        numbers = f"{2**137 - 1}\n{HARD}\n{10007 * 10009 * HARD}\n"
+        args = "ecm -q -sigma 1:9 -c 21 -save {} 2000"
+        alone = run(args.format("alone"), numbers)
+        done = on(4, args.format("shared"), numbers)
+        self.assertEqual((done.returncode, done.stdout), (alone.returncode, alone.stdout.decode()))
+        self.assertEqual(residues("shared"), residues("alone"))
+
+    def test_a_killed_ecm_job_resumes_with_other_ranks(self):
+        Path("n").write_text(f"{HARD}\n")
+        args = "ecm -sigma 1:9 -c 8 -inp n {} 1e6 0"
+        run(args.format("-save whole"))
+        args = args.format("-save s --checkpoint c")
+        job = self.start(args + " --backend portable", launcher(4))
+        self.wait_until(job, lambda: Path("c").exists() and Path("c").read_text().count('"first"') == 4)
+        self.kill(job)
+        self.assertEqual(on(3, args).returncode, 0)
+        self.assertEqual(residues("s"), residues("whole"))
+
+    def test_ranks_can_be_told_to_work_alone(self):
+        instance, k = planted(20)
+        self.write(instance)
+        job = self.start("dlog i.json", launcher(2), env={**os.environ, "MODLANE_MPI": "0"})
+        self.assertEqual(job.stdout.read().split(), [str(k)] * 2)
+
+
+if __name__ == "__main__":
+    if not Path(MPIEXEC).is_file():
+        print("skipped: this build has no MPI")
+        sys.exit(77)
+    unittest.main()
