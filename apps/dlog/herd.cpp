@@ -13,9 +13,11 @@ namespace {
 using namespace std::chrono_literals;
 
 // Measured. More lanes share out the dispatch, and more depth the inversion, until the walks leave
-// the caches. The device's depth is an estimate.
+// the caches. The device's numbers are estimates.
 constexpr unsigned cpu_depth = 192;
 constexpr unsigned device_depth = 64;
+constexpr unsigned least_device_depth = 16;
+constexpr unsigned device_excess = 8;
 constexpr unsigned spu_depth = 24;  // Its local store holds the walks and the table of jumps.
 
 std::size_t lanes_per_thread(unsigned field_bits) {
@@ -43,7 +45,10 @@ Shape Shape::choose(const Engine& engine, const Walk& walk, double most_walks) {
   const double full = device ? method.device_items : engine.threads() * lanes_per_thread(p.bits());
   const unsigned host_depth = method.backend == "spu" ? spu_depth : cpu_depth;
   const double deepest = device ? device_depth : host_depth;
-  const double lanes = std::min(full, std::max(most_walks / deepest, std::sqrt(most_walks)));
+  // A device gains more from being full than it loses to a longer lag or to more inversions.
+  if (device) most_walks *= device_excess;
+  const double wanted = most_walks / (device ? least_device_depth : deepest);
+  const double lanes = std::min(full, std::max(wanted, std::sqrt(most_walks)));
   const auto packs = static_cast<std::size_t>(std::ceil(lanes / method.lanes));
   const std::size_t whole = packs * method.lanes;
   return {whole, static_cast<unsigned>(std::clamp(most_walks / whole, 1.0, deepest))};

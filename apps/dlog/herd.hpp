@@ -14,7 +14,7 @@ struct Shape {
   std::size_t lanes = 0;
   unsigned depth = 0;
 
-  // What runs fastest, with about `most_walks` at most.
+  // What runs fastest, with about `most_walks` at most, or on a device eight times as many.
   static Shape choose(const Engine& engine, const Walk& walk, double most_walks);
   [[nodiscard]] std::size_t walks() const { return lanes * depth; }
 };

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <utility>
 
 namespace modlane::dlog {
 namespace {
@@ -42,10 +43,11 @@ Search::Search(const Engine& engine, Problem problem, const Settings& settings)
   }
 }
 
-// Points must fit in memory for all but one search in a thousand, and cost little beside the steps.
+// Points must cost little beside the steps, and fit in memory for 19 searches in 20. The others go on
+// with rarer ones.
 unsigned Search::least_rarity() const {
   const double expected = walk_.expected_steps();
-  const double for_memory = std::ceil(std::log2(3 * expected / marks_.capacity()));
+  const double for_memory = std::ceil(std::log2(2 * expected / marks_.capacity()));
   const double for_speed = std::min(std::log2(expected) / 2 - 5, most_chosen_rarity);
   return static_cast<unsigned>(std::clamp<double>(std::max(for_memory, for_speed), 2, most_rarity));
 }
@@ -85,7 +87,8 @@ void Search::walk() {
 
   const double seconds = std::chrono::duration<double>(Clock::now() - before).count();
   const double kept = std::exp(-seconds / 10);
-  seconds_ += seconds;
+  // The first call also starts the walks, and says little of their speed.
+  if (std::exchange(seconds_, seconds_ + seconds) == 0) return;
   recent_seconds_ = recent_seconds_ * kept + seconds;
   recent_steps_ = recent_steps_ * kept + static_cast<double>(steps_ - steps_before);
 }
@@ -150,7 +153,8 @@ Progress Search::progress() const {
           .steps_left = expected * std::exp(z * z) * std::erfc(z),
           .steps_per_second = recent_seconds_ > 0 ? recent_steps_ / recent_seconds_ : 0,
           .points = marks_.size(),
-          .rarity = order_.rarity};
+          .rarity = order_.rarity,
+          .steps_under_way = walker_.walks() * processes_ * std::exp2(order_.rarity)};
 }
 
 }  // namespace modlane::dlog

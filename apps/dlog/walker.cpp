@@ -9,10 +9,10 @@
 namespace modlane::dlog {
 namespace {
 
-// Below the first, slices are too short to share among threads. From the second, a core would take
-// a minute or so, which repays starting millions of walks on a device.
+// Below the first, slices are too short to share among threads. From the second, points are so rare
+// that they seldom end a launch early, and starting a million walks on a device pays.
 constexpr double fewest_steps_for_threads = 1 << 24;
-constexpr double fewest_steps_for_a_device = 1e10;
+constexpr double fewest_steps_for_a_device = 0x1p36;
 
 // `auto` keeps batches on the CPU, so a device has to be asked for.
 std::optional<Engine> device_for(const Engine& engine, const Walk& walk) {

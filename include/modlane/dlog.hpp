@@ -90,6 +90,7 @@ struct Progress {
   double steps_per_second = 0;  ///< 0 until walks have run.
   std::uint64_t points = 0;     ///< Held for the search at hand,
   unsigned rarity = 0;          ///< in which one step in 2^rarity gives one.
+  double steps_under_way = 0;   ///< That have led to no point yet, and that a stop would lose.
 };
 
 /// Solves one instance in steps that leave room to report or stop. For one thread at a time.

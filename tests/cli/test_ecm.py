@@ -312,6 +312,13 @@ class Checkpoints(EcmTest):
         self.assertIn("also be", ecm(f"-save s --checkpoint {Path('s').resolve()} 130", HARD)[2])
         self.assertEqual(os.listdir(), ["c"])
 
+    def test_version_2_is_read(self):
+        """Three ranks made it, and were killed in stage 1."""
+        ecm("-sigma 1:9 -c 3 -save whole 1e6 0", HARD)
+        shutil.copy(FIXTURE.with_name("checkpoint-2.txt"), "c")
+        self.assertEqual(ecm("-sigma 1:9 -c 3 -save s --checkpoint c 1e6 0", HARD)[0], 0)
+        self.assertEqual(fields("s"), fields("whole"))
+
     def test_version_1_is_read(self):
         """It was interrupted in stage 2, after it had taken out the 2."""
         shutil.copy(FIXTURE, "c")

@@ -16,6 +16,7 @@ using Phase = dlog::Progress::Phase;
 
 // Work that is expected to take longer is announced, on a terminal or not.
 constexpr double long_seconds = 3600;
+constexpr double long_loss_seconds = 600;
 // Past this, any prime that is left in n takes over 10^12 steps.
 constexpr unsigned long_factor_digits = 25;
 
@@ -46,7 +47,7 @@ std::string status_line(const dlog::Progress& now) {
 }
 
 // Empty unless the work is known to be long.
-std::string estimate(const dlog::Progress& now) {
+std::string estimate(const dlog::Progress& now, bool saving) {
   if (now.factor_digits >= long_factor_digits) {
     return fmt::format(
         "n has a part with no prime of up to {} digits, so expect over 1e+{} steps; factoring goes "
@@ -54,9 +55,14 @@ std::string estimate(const dlog::Progress& now) {
         now.factor_digits, now.factor_digits / 2);
   }
   if (now.steps_per_second == 0 || now.steps_left < long_seconds * now.steps_per_second) return {};
-  return fmt::format("expect about {:.2g} steps, an estimated {} at {:.2g} steps a second",
+  std::string text = fmt::format("expect about {:.2g} steps, an estimated {} at {:.2g} steps a second",
                      now.steps_left, spell_duration(now.steps_left / now.steps_per_second),
                      now.steps_per_second);
+  const double lost = now.steps_under_way / now.steps_per_second;
+  if (saving && lost > long_loss_seconds) {
+    text += fmt::format("; each stop loses up to about {} of that, or less with more --memory", spell_duration(lost));
+  }
+  return text;
 }
 
 class Solving {
@@ -107,7 +113,7 @@ class Solving {
       if (announced == Phase::walking && !progress_.due()) continue;
       const dlog::Progress now = solver.progress();
       const Phase phase = std::min(now.phase, Phase::walking);
-      if (const std::string text = estimate(now); announced != phase && !text.empty()) {
+      if (const std::string text = estimate(now, points_.has_value()); announced != phase && !text.empty()) {
         say(text);
         announced = phase;
       }
