@@ -43,8 +43,8 @@ Search::Search(const Engine& engine, Problem problem, const Settings& settings)
   }
 }
 
-// Points must cost little beside the steps, and fit in memory for 19 searches in 20. The others go on
-// with rarer ones.
+// Points must cost little beside the steps, and fit in memory for 19 searches in 20. The others go
+// on with rarer ones.
 unsigned Search::least_rarity() const {
   const double expected = walk_.expected_steps();
   const double for_memory = std::ceil(std::log2(2 * expected / marks_.capacity()));

@@ -87,7 +87,9 @@ class Instances(InFolder):
         ]
         items = [item for bad, _ in cases for item in (bad, SMALL)]
         expected = [line for _, cause in cases for line in (Failure(cause), 54321)]
-        self.assertIn("item 3: the curve is singular", self.check("dlog", json.dumps(items), expected))
+        self.assertIn(
+            "item 3: the curve is singular", self.check("dlog", json.dumps(items), expected)
+        )
         self.check("dlog", json.dumps(SMALL)[:-1] + ', "n": 5}', [Failure("twice")])
 
     def test_bad_files_and_options(self):
@@ -130,7 +132,7 @@ class Instances(InFolder):
     def test_published_instances_near_their_answers(self):
         items = json.loads(VECTORS.read_text())
         answers = [int(item.pop("k")) for item in items]
-        for item, k in zip(items, answers):
+        for item, k in zip(items, answers, strict=True):
             item["interval"] = [k - 2**31, k + 2**33]
         self.check("dlog", json.dumps(items), answers)
 
@@ -184,7 +186,7 @@ class Checkpoints(InFolder):
         self.assertEqual(re.findall(rb"(\d+) steps of walks", done.stderr), [b"1", b"1"])
 
     def test_damage_loses_only_its_line(self):
-        instances, answers = zip(planted(30, 1), planted(30, 2))
+        instances, answers = zip(planted(30, 1), planted(30, 2), strict=True)
         self.write(instances)
         self.check("dlog --checkpoint c i.json", "", answers)
         version, job, first, *rest = Path("c").read_text().splitlines()

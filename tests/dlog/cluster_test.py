@@ -31,7 +31,9 @@ def launcher(ranks):
 
 def on(ranks, args, data=""):
     command = [*launcher(ranks), MODLANE, *args.split()]
-    return subprocess.run(command, input=data, capture_output=True, text=True, timeout=200, check=False)
+    return subprocess.run(
+        command, input=data, capture_output=True, text=True, timeout=200, check=False
+    )
 
 
 def herds(found):
@@ -52,7 +54,7 @@ class Cluster(InFolder):
         job.wait(60)
 
     def test_four_ranks_share_their_points(self):
-        instances, answers = zip(planted(48), planted(20), planted(46))
+        instances, answers = zip(planted(48), planted(20), planted(46), strict=True)
         done = on(4, "dlog --checkpoint c", json.dumps(instances))
         self.assertEqual((done.returncode, done.stdout.split()), (0, list(map(str, answers))))
         self.assertEqual(len(herds(records("c"))), 8)
@@ -89,7 +91,9 @@ class Cluster(InFolder):
         run(args.format("-save whole"))
         args = args.format("-save s --checkpoint c")
         job = self.start(args + " --backend portable", launcher(4))
-        self.wait_until(job, lambda: Path("c").exists() and Path("c").read_text().count('"first"') == 4)
+        self.wait_until(
+            job, lambda: Path("c").exists() and Path("c").read_text().count('"first"') == 4
+        )
         self.kill(job)
         self.assertEqual(on(3, args).returncode, 0)
         self.assertEqual(residues("s"), residues("whole"))

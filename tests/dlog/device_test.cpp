@@ -21,7 +21,8 @@ Traffic one_slice(const Engine& engine, const dlog::Walk& walk, unsigned depth, 
   const emulator::Counters before = emulator::counters();
   herd.run(rarity, 0, traffic.report);
   const emulator::Counters after = emulator::counters();
-  traffic.launches = after.launches[0] + after.launches[1] - before.launches[0] - before.launches[1];
+  traffic.launches =
+      after.launches[0] + after.launches[1] - before.launches[0] - before.launches[1];
   traffic.to_host = after.bytes_to_host - before.bytes_to_host;
   return traffic;
 }

@@ -55,12 +55,13 @@ std::string estimate(const dlog::Progress& now, bool saving) {
         now.factor_digits, now.factor_digits / 2);
   }
   if (now.steps_per_second == 0 || now.steps_left < long_seconds * now.steps_per_second) return {};
-  std::string text = fmt::format("expect about {:.2g} steps, an estimated {} at {:.2g} steps a second",
-                     now.steps_left, spell_duration(now.steps_left / now.steps_per_second),
-                     now.steps_per_second);
+  std::string text = fmt::format(
+      "expect about {:.2g} steps, an estimated {} at {:.2g} steps a second", now.steps_left,
+      spell_duration(now.steps_left / now.steps_per_second), now.steps_per_second);
   const double lost = now.steps_under_way / now.steps_per_second;
   if (saving && lost > long_loss_seconds) {
-    text += fmt::format("; each stop loses up to about {} of that, or less with more --memory", spell_duration(lost));
+    text += fmt::format("; each stop loses up to about {} of that, or less with more --memory",
+                        spell_duration(lost));
   }
   return text;
 }
@@ -113,7 +114,8 @@ class Solving {
       if (announced == Phase::walking && !progress_.due()) continue;
       const dlog::Progress now = solver.progress();
       const Phase phase = std::min(now.phase, Phase::walking);
-      if (const std::string text = estimate(now, points_.has_value()); announced != phase && !text.empty()) {
+      if (const std::string text = estimate(now, points_.has_value());
+          announced != phase && !text.empty()) {
         say(text);
         announced = phase;
       }
