@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "apps/factor/ecm/method.hpp"
 #include "apps/factor/pieces.hpp"
-#include "modlane/spu.hpp"
 
 namespace modlane::factoring {
 namespace {
@@ -21,13 +21,16 @@ const SizeClass& Sizes::of(const Integer& n) {
   const std::size_t bits = bit_length(n);
   const auto found = classes_.find(bits);
   if (found != classes_.end()) return found->second;
-  const auto method = [&](std::size_t length) {
-    return engine_->method(Modulus((Integer(1) << (length - 1)) + 1));
+  const auto sample = [](std::size_t length) -> Integer {
+    return (Integer(1) << (length - 1)) + 1;
   };
-  const Method own = method(bits);
-  const std::size_t most = own.backend == "spu" ? max_spu_modulus_bits : max_modulus_bits;
-  std::size_t longest = std::min<std::size_t>(own.limbs * own.limb_bits, most);
-  while (longest > bits && method(longest).limbs != own.limbs) --longest;
+  const Method own = engine_->method(Modulus(sample(bits)));
+  const auto alike = [&](std::size_t length) {
+    const std::optional<Method> other = ecm::method_if_any(*engine_, sample(length));
+    return other && other->limbs == own.limbs;
+  };
+  std::size_t longest = std::min<std::size_t>(own.limbs * own.limb_bits, max_modulus_bits);
+  while (longest > bits && !alike(longest)) --longest;
   return classes_[bits] = {longest, own.lanes};
 }
 

@@ -11,6 +11,16 @@ class SpuTest(CommandTest):
         rows = f"2 3 {2**521 + 1}\n2 3 {2**521 - 1}\n"
         self.check("mul --backend spu", rows, [Failure("at most 521 bits"), 6])
 
+    def test_ecm_takes_a_divisor_of_a_mersenne_number_that_is_too_long(self):
+        n = "(2^541-1)/4312790327"
+        done = run("ecm --backend spu -q -sigma 0:9 10 10", n)
+        self.assertEqual((done.returncode, done.stdout.decode().strip()), (0, n), done.stderr)
+
+    def test_factor_takes_the_longest_numbers(self):
+        p = 2**499 - 151
+        done = run(f"factor --backend spu {1000003 * p}")
+        self.assertEqual(done.stdout.decode(), f"{1000003 * p}: 1000003 {p}\n", done.stderr)
+
     def test_ecm_runs_both_stages(self):
         # Modulo the smaller factor, this curve's order has one prime between B1 and B2.
         n = 1000000007 * (2**89 - 1)

@@ -1,6 +1,7 @@
 #include "apps/factor/ecm/families.hpp"
 
 #include "apps/factor/ecm/edwards.hpp"
+#include "apps/factor/ecm/method.hpp"
 
 namespace modlane::ecm {
 
@@ -74,9 +75,9 @@ Integer fastest_multiple(const Engine& engine, const Integer& n) {
     if (power == 1 || power == minus_one) {
       Integer multiple = (Integer(1) << k) + (power == 1 ? -1 : 1);
       const Method plain = engine.method(Modulus(n));
-      const Method special = engine.method(Modulus(multiple));
-      const bool faster = special.reduction == Reduction::pseudo_mersenne &&
-                          0.65 * special.limbs * special.limbs < plain.limbs * plain.limbs;
+      const std::optional<Method> special = method_if_any(engine, multiple);
+      const bool faster = special && special->reduction == Reduction::pseudo_mersenne &&
+                          0.65 * special->limbs * special->limbs < plain.limbs * plain.limbs;
       return faster ? multiple : n;
     }
     power <<= 1;
