@@ -9,6 +9,7 @@
 
 #include "commands.hpp"
 #include "output.hpp"
+#include "reach.hpp"
 #include "workload.hpp"
 
 namespace modlane::cli {
@@ -48,12 +49,14 @@ std::string with_prefix(double rate) {
 }
 
 std::vector<Engine> engines_for(Options options) {
-  if (options.backend == "spu") throw Error("back end spu is simulated, so its time means nothing");
+  if (is_simulated(options.backend)) {
+    throw Error("back end " + options.backend + " is simulated, so its time means nothing");
+  }
   if (options.backend != "auto") return {Engine(options)};
   std::vector<Engine> engines;
   for (const BackendInfo& each : backends()) {
     options.backend = each.name;
-    if (each.usable && each.name != "spu") engines.emplace_back(options);
+    if (each.usable && !is_simulated(each.name)) engines.emplace_back(options);
   }
   return engines;
 }

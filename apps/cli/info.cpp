@@ -4,6 +4,7 @@
 
 #include "commands.hpp"
 #include "output.hpp"
+#include "reach.hpp"
 
 namespace modlane::cli {
 namespace {
@@ -42,8 +43,9 @@ std::string as_text(const Engine& engine, const std::optional<Modulus>& m) {
   std::string text =
       fmt::format("modlane {}\nthreads: {}\nback ends:\n", MODLANE_VERSION, engine.threads());
   for (const BackendInfo& each : backends()) {
-    text += fmt::format("  {:<12}{}\n", each.name,
-                        each.usable ? "usable" : "not usable: " + each.reason);
+    const char* usable = is_simulated(each.name) ? "usable, on a slow simulator" : "usable";
+    text +=
+        fmt::format("  {:<12}{}\n", each.name, each.usable ? usable : "not usable: " + each.reason);
   }
   if (m) {
     const Method method = engine.method(*m);

@@ -3,6 +3,7 @@
 #include <array>
 #include <chrono>
 
+#include "reach.hpp"
 #include "stream.hpp"
 
 namespace modlane::cli {
@@ -19,8 +20,8 @@ std::size_t item_bytes(const Request& request, const Job& job) {
   return job.layout.columns.size() * cell_bytes + result_bytes + job.extra_bytes;
 }
 
-/// The table's failures, with the reason wherever a forced reduction does not fit an item's
-/// modulus.
+/// The table's failures, with the reason wherever the back end or a forced reduction cannot take an
+/// item's modulus.
 std::vector<std::string> explained(const Engine& engine, const Table& table,
                                    const Evaluation& results) {
   const std::string_view unfit = describe(Status::reduction_does_not_fit);
@@ -31,7 +32,7 @@ std::vector<std::string> explained(const Engine& engine, const Table& table,
     try {
       static_cast<void>(engine.method(Modulus(moduli[i])));
     } catch (const Error& reason) {
-      failures[i] = std::string(unfit) + ": " + reason.what();
+      failures[i] = reason.what();
     }
   }
   return failures;
@@ -49,7 +50,7 @@ Handler make_handler(const Request& request, const Job& job) {
         const Handled handled{Clock::now() - loaded, table.past_header()};
         const Options& options = request.engine;
         if (request.modulus ||
-            (options.reduction == Reduction::automatic && options.backend != "spu")) {
+            (options.reduction == Reduction::automatic && !is_simulated(options.backend))) {
           printer.add_numbers(results, table.failures(), block.lines, request.hex);
         } else {
           printer.add_numbers(results, explained(engine, table, results), block.lines, request.hex);

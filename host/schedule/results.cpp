@@ -30,7 +30,7 @@ std::string_view describe(Status status) {
     case Status::operand_too_large:
       return "an operand is longer than 65536 bits";
     case Status::reduction_does_not_fit:
-      return "the forced reduction does not fit the modulus";
+      return "the back end or the forced reduction cannot take the modulus";
   }
   return "unknown status";
 }

@@ -9,7 +9,14 @@ from command import CommandTest, Failure, run
 class SpuTest(CommandTest):
     def test_a_long_modulus_fails_alone(self):
         rows = f"2 3 {2**521 + 1}\n2 3 {2**521 - 1}\n"
-        self.check("mul --backend spu", rows, [Failure("at most 521 bits"), 6])
+        too_long = Failure("at most 521 bits")
+        self.assertNotIn("reduction", self.check("mul --backend spu", rows, [too_long, 6]))
+        self.check("isprime --backend spu", "2^607-1\n2^61-1\n", [too_long, "prime"])
+        self.check("factor --backend spu 2^607-1 15", "", [too_long, "15: 3 5"])
+        self.check("factor --backend spu", "2^607-1\n15\n", [too_long, "15: 3 5"])
+        done = run("ecm --backend spu -q -sigma 0:9 100 20000", "2^607-1\n1000000007*(2^89-1)\n")
+        self.assertIn(b"at most 521 bits", done.stderr)
+        self.assertRegex(done.stdout, b"(?m)^1000000007 ")
 
     def test_ecm_takes_a_divisor_of_a_mersenne_number_that_is_too_long(self):
         n = "(2^541-1)/4312790327"
@@ -20,6 +27,9 @@ class SpuTest(CommandTest):
         p = 2**499 - 151
         done = run(f"factor --backend spu {1000003 * p}")
         self.assertEqual(done.stdout.decode(), f"{1000003 * p}: 1000003 {p}\n", done.stderr)
+
+    def test_info_says_that_it_is_simulated(self):
+        self.assertRegex(run("info").stdout.decode(), "spu +usable, on a slow simulator")
 
     def test_ecm_runs_both_stages(self):
         # Modulo the smaller factor, this curve's order has one prime between B1 and B2.

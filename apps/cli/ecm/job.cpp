@@ -5,6 +5,7 @@
 #include "checkpoint.hpp"
 #include "ecm/save_line.hpp"
 #include "modlane/text.hpp"
+#include "reach.hpp"
 
 namespace modlane::cli {
 namespace {
@@ -66,6 +67,7 @@ EcmJob JobReader::make(const std::string& text) const {
     } else {
       job.input = Number::read(text);
     }
+    job.failure = why_too_long(settings_.engine, job.input.value);
   } catch (const Error& error) {
     job.failure = error.what();
   }

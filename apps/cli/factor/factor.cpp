@@ -10,6 +10,7 @@
 #include "modlane/prime.hpp"
 #include "output.hpp"
 #include "progress.hpp"
+#include "reach.hpp"
 
 namespace modlane::cli {
 namespace {
@@ -24,7 +25,8 @@ constexpr BlockLimits block_limits{256, max_line_bytes};
 class Command {
  public:
   Command(const FactorRequest& request, const Engine& engine)
-      : place_(request.numbers.empty() ? "line" : "argument"),
+      : options_(engine.options()),
+        place_(request.numbers.empty() ? "line" : "argument"),
         window_(window_per_thread * std::min(engine.threads(), 16U)),
         factorizer_(engine, request.effort),
         journal_(request.checkpoint
@@ -56,6 +58,12 @@ class Command {
   [[nodiscard]] bool ended() const { return !reader_ || reader_->ended(); }
   [[nodiscard]] bool replaying() const { return journal_ && journal_->replaying(); }
 
+  void add(const Integer& n, Listing::Origin origin) {
+    std::string cause = why_too_long(options_, n);
+    if (!cause.empty()) return listing_.add_failure(std::move(cause), origin);
+    listing_.add(n, origin);
+  }
+
   void add_argument(const std::string& text, std::size_t place) {
     Integer n;
     try {
@@ -63,7 +71,7 @@ class Command {
     } catch (const Error& error) {
       return listing_.add_failure(error.what(), {place, {}});
     }
-    listing_.add(n, {place, {}});
+    add(n, {place, {}});
   }
 
   /// Waits for input only if there is nothing else to do. Reads half a window or more at a time, so
@@ -78,7 +86,7 @@ class Command {
       for (std::size_t i = 0; i < numbers.size(); ++i) {
         const Listing::Origin origin{block_.lines[i].number, block_.share_done};
         if (table_.failures()[i].empty()) {
-          listing_.add(numbers[i], origin);
+          add(numbers[i], origin);
         } else {
           listing_.add_failure(table_.failures()[i], origin);
         }
@@ -149,6 +157,7 @@ class Command {
     exit_interrupted();
   }
 
+  Options options_;
   const char* place_;
   std::size_t window_;
   Factorizer factorizer_;

@@ -2,6 +2,7 @@
 
 #include "factor/requests.hpp"
 #include "modlane/prime.hpp"
+#include "reach.hpp"
 #include "stream.hpp"
 
 namespace modlane::cli {
@@ -12,8 +13,6 @@ using Clock = std::chrono::steady_clock;
 /// An expression is short, but its value may reach the operand limit.
 constexpr std::size_t item_bytes = max_operand_bits / 8;
 
-bool too_large(const Integer& n) { return mpz_sizeinbase(n.get_mpz_t(), 2) > max_modulus_bits; }
-
 }  // namespace
 
 Exit run_isprime(const FactorRequest& request) {
@@ -23,10 +22,10 @@ Exit run_isprime(const FactorRequest& request) {
     const std::span<const Integer> read = table.columns().front();
     numbers.resize(read.size());
     for (std::size_t i = 0; i < read.size(); ++i) {
-      if (too_large(read[i])) {
-        numbers[i] = 0;
-      } else {
+      if (why_too_long(engine.options(), read[i]).empty()) {
         numbers[i] = read[i];
+      } else {
+        numbers[i] = 0;
       }
     }
     const Clock::time_point loaded = Clock::now();
@@ -35,8 +34,8 @@ Exit run_isprime(const FactorRequest& request) {
     for (std::size_t i = 0; i < read.size(); ++i) {
       if (!table.failures()[i].empty()) {
         printer.add_failure(block.lines[i].number, table.failures()[i]);
-      } else if (too_large(read[i])) {
-        printer.add_failure(block.lines[i].number, "too large: more than 8,192 bits");
+      } else if (const auto cause = why_too_long(engine.options(), read[i]); !cause.empty()) {
+        printer.add_failure(block.lines[i].number, cause);
       } else {
         printer.add(primes[i] ? "prime" : "not prime");
       }
