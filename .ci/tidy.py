@@ -16,7 +16,9 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-TIDY = ["clang-tidy-19", "--quiet"]
+# With its default of 225,000 nodes a function, the analyser takes as long as all other checks.
+BUDGET = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=25000"]
+TIDY = ["clang-tidy-19", "--quiet", *(f"--extra-arg={word}" for word in BUDGET)]
 # Parses, and little more: clang-tidy refuses to run without any check.
 PARSE = [*TIDY, "--checks=-*,clang-diagnostic-*,misc-misleading-bidirectional"]
 UNIT_FILES = 12

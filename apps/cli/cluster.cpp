@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <filesystem>
 #include <utility>
 
+#include "output.hpp"
 #include "ranks.hpp"
 
 namespace modlane::cli {
@@ -29,9 +31,25 @@ bool launched() {
   return !environment("PMIX_RANK").empty();
 }
 
+// A launcher gives standard input as a pipe, so a file there is a rank's own choice.
+std::string source_of(const std::string& input) {
+  std::error_code ignored;
+  if (input != "-" || !std::filesystem::is_regular_file("/dev/stdin", ignored)) return input;
+  return std::filesystem::canonical("/dev/stdin", ignored);
+}
+
 }  // namespace
 
-Cluster::Cluster() : ranks_(launched() ? join_ranks() : nullptr) {}
+Cluster::Cluster(std::string_view job, const std::string& input)
+    : ranks_(launched() ? join_ranks() : nullptr) {
+  if (!ranks_) return;
+  const std::string own = fmt::format("{} {} {}", MODLANE_VERSION, job, source_of(input));
+  const std::vector<std::string> all = ranks_->gather(own);
+  const bool same = std::ranges::count(all, own) == std::ssize(all);
+  if (ranks_->broadcast(same ? "same" : "differ") == "same") return;
+  if (rank() == 0) write_err("modlane: the ranks' commands differ, so each works alone\n");
+  ranks_.reset();
+}
 
 Cluster::~Cluster() {
   if (!ranks_ || rank() != 0) return;

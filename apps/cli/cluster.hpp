@@ -13,8 +13,9 @@ class Ranks;
 
 class Cluster final : public dlog::Team {
  public:
-  /// At most one in a process's life.
-  Cluster();
+  /// At most one in a process's life. `job` spells out the command and the options that matter.
+  /// Ranks that differ in that, in their input or in their version each work alone.
+  Cluster(std::string_view job, const std::string& input);
   Cluster(const Cluster&) = delete;
   Cluster& operator=(const Cluster&) = delete;
   /// Sends the helpers home.

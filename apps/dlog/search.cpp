@@ -58,9 +58,9 @@ double Search::most_walks(unsigned rarity) const {
 }
 
 bool Search::step() {
-  collisions_.empty() ? walk() : retrace();
+  collisions_.empty() || processes_ > 1 ? walk() : retrace();
   const bool given_up = collisions_.empty() && miss_chance() <= settings_.miss_chance;
-  const bool pause = given_up || !collisions_.empty();
+  const bool pause = given_up || logarithm_ || !collisions_.empty();
   if (pause || Clock::now() - saved_at_ >= std::chrono::seconds(1)) save();
   return !logarithm_ && !given_up;
 }
@@ -73,7 +73,15 @@ void Search::walk() {
   // Processes meet less often as the search goes on, so little time goes to waiting or overshoot.
   order_.seconds = shared ? std::min(seconds_ / 32, 1.0) : 0;
   if (shared) settings_.team->post(name_ + ' ' + order_.text());
-  std::vector<Report> reports{walker_.follow(order_)};
+  std::vector<Report> reports;
+  if (collisions_.empty()) {
+    reports.push_back(walker_.follow(order_));
+  } else {
+    // The others walk on: among billions of points some keys match by chance.
+    const auto end = before + std::chrono::duration<double>(order_.seconds);
+    do retrace();
+    while (!logarithm_ && !collisions_.empty() && Clock::now() < end);
+  }
   for (const std::string& bytes : shared ? settings_.team->collect() : std::vector<std::string>()) {
     reports.push_back(Report::read(bytes));
   }
@@ -94,7 +102,7 @@ void Search::walk() {
 }
 
 void Search::take(const Report& report) {
-  steps_ += report.steps;
+  steps_ += std::min(report.steps, UINT64_MAX / 2 - steps_);
   constexpr std::size_t ahead = 8;
   for (std::size_t i = 0; i < report.marks.size(); ++i) {
     if (i + ahead < report.marks.size()) marks_.prefetch(report.marks[i + ahead]);
@@ -117,14 +125,15 @@ void Search::collide(const Mark& first, const Mark& second) {
   collisions_.push_back({{first, second}, {{{walk_, walk_.start(a)}, {walk_, walk_.start(b)}}}});
 }
 
+// The newest first, as those from a journal may have come to nothing before.
 void Search::retrace() {
-  auto& [marks, trails] = collisions_.front();
+  auto& [marks, trails] = collisions_.back();
   if (!trails[0].approach(marks[0], retraced_at_once)) return;
   if (!trails[1].approach(marks[1], retraced_at_once)) return;
   Combination other = trails[1].combination();
   if (trails[0].point() != trails[1].point()) other = {-other.a, -other.b};
   logarithm_ = walk_.solve(trails[0].combination(), other);
-  collisions_.pop_front();
+  collisions_.pop_back();
 }
 
 void Search::save() {

@@ -1,8 +1,8 @@
 // Van Oorschot and Wiener's parallel collision search, as its leader runs it.
 #pragma once
 
+#include <array>
 #include <chrono>
-#include <deque>
 #include <set>
 
 #include "apps/dlog/mark_set.hpp"
@@ -53,7 +53,7 @@ class Search {
   std::uint64_t steps_ = 0;
   std::array<std::array<std::uint64_t, 64>, 2> counts_{};  // Of wild and tame marks, by rarity.
   std::set<std::pair<std::uint64_t, std::uint64_t>> met_;
-  std::deque<Collision> collisions_;
+  std::vector<Collision> collisions_;
   std::optional<Integer> logarithm_;
 
   Report unsaved_;

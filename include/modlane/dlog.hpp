@@ -47,7 +47,7 @@ struct Answer {
   /// With no k: 0 if there is none; else an estimate of the chance that the search of the interval
   /// would have missed one.
   double miss_chance = 0;
-  std::uint64_t steps = 0;  ///< Of all lanes, with those that a journal tells of.
+  std::uint64_t steps = 0;  ///< Of all lanes, with those of a journal. It stops at 2^63.
 };
 
 /// Keeps distinguished points from one run to the next. Runs that never met may share one.

@@ -75,6 +75,19 @@ class InFolder(CommandTest):
         self.addCleanup(child.kill)
         return child
 
+    def stopped_early(self, args, before=(), kill=subprocess.Popen.kill):
+        """The records in "c" of a run that was killed before any two of its walks had met."""
+        while True:
+            Path("c").unlink(missing_ok=True)
+            child = self.start(args, before)
+            self.wait_until(child, lambda: records("c"))
+            kill(child)
+            child.wait(60)
+            seeds = {}
+            marks = [mark for _, some in records("c") for mark in some]
+            if all(seeds.setdefault(key, origin // 64) == origin // 64 for key, origin in marks):
+                return records("c")
+
     def wait_until(self, child, condition):
         deadline = time.monotonic() + 120
         while not condition():

@@ -78,6 +78,8 @@ class Instances(InFolder):
             ({**SMALL, "P": [[17175], 289954]}, "P must be two numbers"),
             ({**SMALL, "range": [0, 5]}, '"interval"'),
             ({**SMALL, "Interval": [0, 5]}, '"interval"'),
+            ({**SMALL, "start": 0, "end": 5}, '"interval"'),
+            ({"curve": "secp256k1", "G": G, "Q": G}, "called P"),
             ({**SMALL, "curve": "p256"}, "not both"),
             ({"curve": "x25519", "Q": [1, 2]}, "not a short Weierstrass"),
             ({"curve": "p257\x1b[2J", "Q": [1, 2]}, "no curve called"),
@@ -141,11 +143,7 @@ class Checkpoints(InFolder):
     def test_a_killed_run_carries_on_in_another_radix(self):
         instance, k = planted(52)
         self.write(instance)
-        child = self.start("dlog --backend portable --threads 1 --checkpoint c i.json")
-        self.wait_until(child, lambda: records("c"))
-        child.kill()
-        child.wait()
-        before = records("c")
+        before = self.stopped_early("dlog --backend portable --threads 1 --checkpoint c i.json")
         with open("c", "a") as file:
             file.write("0123456789abcdef torn")
         done = run("dlog -v --checkpoint c i.json")
@@ -216,6 +214,21 @@ class Checkpoints(InFolder):
         self.check_refused("dlog --checkpoint later small.json", "another version")
         self.assertEqual(json.loads(Path("small.json").read_text()), SMALL)
         self.assertFalse(Path("new").exists())
+
+    def test_points_are_written_once_there_is_room(self):
+        self.write(planted(64)[0])
+        hard = resource.getrlimit(resource.RLIMIT_FSIZE)[1]
+        child = self.start(
+            "dlog --backend portable --threads 1 --checkpoint c i.json",
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, hard)),
+        )
+        while "the work goes on" not in child.stderr.readline():
+            self.assertIsNone(child.poll())
+        self.assertEqual(records("c"), [])
+        resource.prlimit(child.pid, resource.RLIMIT_FSIZE, (hard, hard))
+        self.wait_until(child, lambda: records("c"))
+        # The line that had to wait holds the first walks' first points.
+        self.assertLessEqual(min(origin % 64 for _, origin in records("c")[0][1]), 7)
 
     def test_a_full_disk_does_not_end_the_run(self):
         def limit():

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import signal
 import subprocess
 import sys
 import unittest
@@ -48,9 +47,7 @@ def residues(path):
 class Cluster(InFolder):
     def kill(self, job):
         """As a lost node does: no rank gets to save."""
-        children = Path(f"/proc/{job.pid}/task/{job.pid}/children").read_text().split()
-        for child in children:
-            os.kill(int(child), signal.SIGKILL)
+        subprocess.run(["pkill", "-KILL", "-P", str(job.pid)], check=False)
         job.wait(60)
 
     def test_four_ranks_share_their_points(self):
@@ -62,11 +59,8 @@ class Cluster(InFolder):
     def test_a_killed_job_resumes_with_other_ranks(self):
         instance, k = planted(52)
         self.write(instance)
-        job = self.start("dlog --backend portable --checkpoint c i.json", launcher(4))
-        self.wait_until(job, lambda: records("c"))
-        if job.poll() is None:
-            self.kill(job)
-        before = records("c")
+        args = "dlog --backend portable --checkpoint c i.json"
+        before = self.stopped_early(args, launcher(4), self.kill)
         done = on(3, "dlog -v --checkpoint c i.json")
         self.assertEqual(done.stdout, f"{k}\n")
         self.assertEqual(records("c")[: len(before)], before)
@@ -76,6 +70,20 @@ class Cluster(InFolder):
         done = on(3, "dlog absent.json")
         self.assertEqual(done.returncode, 2)
         self.assertEqual(done.stderr.count("absent.json"), 1)
+
+    def test_a_helper_that_fails_is_named(self):
+        self.write(planted(48)[0])
+        first = [*launcher(1), MODLANE, "dlog", "i.json", ":", "-n", "1"]
+        job = self.start("dlog --backend absent i.json", first)
+        self.assertIn("rank 1: this build has no back end called absent", job.stderr.read())
+        self.assertEqual(job.wait(60), 2)
+
+    def test_ranks_with_their_own_input_work_alone(self):
+        Path("a").write_text(f"{HARD}\n")
+        Path("b").write_text(f"{HARD * (2**127 - 1)}\n")
+        first = [*launcher(1), MODLANE, *"ecm -q -inp a 10 0 : -n 1".split()]
+        job = self.start("ecm -q -inp b 10 0", first)
+        self.assertCountEqual(job.stdout.read().split(), [str(HARD), str(HARD * (2**127 - 1))])
 
     def test_ecm_gives_what_one_process_does(self):
         numbers = f"{2**137 - 1}\n{HARD}\n{10007 * 10009 * HARD}\n"

@@ -148,7 +148,7 @@ class Solving {
 }  // namespace
 
 Exit run_dlog(const DlogRequest& request) {
-  Cluster cluster;
+  Cluster cluster("dlog " + request.checkpoint.value_or(""), request.file);
   if (cluster.rank() == 0) return Solving(request, cluster).run();
   std::optional<dlog::Helper> helper;
   cluster.serve([&](std::string_view order) {

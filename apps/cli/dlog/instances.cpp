@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <span>
 
 #include "json.hpp"
 #include "modlane/curves.hpp"
@@ -17,12 +18,15 @@ namespace {
 constexpr std::array<std::string_view, 8> known_names{"p", "a", "b",     "n",
                                                       "P", "Q", "curve", "interval"};
 
-// Other members, such as a name or a source, are notes. These would be an interval that is lost.
-bool means_interval(const std::string& name) {
-  constexpr std::array words{"range", "bounds", "lo", "hi", "low", "high", "min", "max"};
-  return ::strncasecmp(name.c_str(), "interv", 6) == 0 ||
-         std::ranges::any_of(words,
-                             [&](const char* w) { return ::strcasecmp(name.c_str(), w) == 0; });
+// Other members, such as a name or a source, are notes. To pass over these would change the answer.
+constexpr std::array interval_words{"interval", "intervals", "intervall", "range", "bounds",
+                                    "lo",       "hi",        "low",       "high",  "lower",
+                                    "upper",    "min",       "max",       "start", "end"};
+constexpr std::array base_words{"G", "base", "generator"};
+
+bool among(const std::string& name, std::span<const char* const> words) {
+  return std::ranges::any_of(
+      words, [&](const char* word) { return ::strcasecmp(name.c_str(), word) == 0; });
 }
 
 struct Member {
@@ -48,7 +52,9 @@ class Fields {
           members_.try_emplace(name, Member{value.kind, std::string(value.text)});
       if (!is_new) fault_ = name + " is given twice";
       last_ = &entry->second;
-    } else if (means_interval(name)) {
+    } else if (among(name, base_words)) {
+      names_base_ = true;
+    } else if (among(name, interval_words)) {
       fault_ = fmt::format(R"(there is no '{}'; write "interval": [low, high])", printable(name));
     }
   }
@@ -66,6 +72,7 @@ class Fields {
     } else {
       instance = {number("p"), number("a"), number("b"), number("n"), {}, {}};
     }
+    if (names_base_ && !members_.contains("P")) throw Error("the base point must be called P");
     if (!curve || members_.contains("P")) instance.base = point("P", curve);
     instance.target = point("Q", curve);
     if (members_.contains("interval") && member("interval").kind != JsonValue::null) {
@@ -129,6 +136,7 @@ class Fields {
   std::map<std::string, Member> members_;
   Member* last_ = nullptr;
   std::string fault_;
+  bool names_base_ = false;
 };
 
 }  // namespace

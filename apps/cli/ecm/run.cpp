@@ -280,7 +280,7 @@ class Search {
 }  // namespace
 
 unsigned run_ecm(const EcmSettings& settings) {
-  Cluster cluster;
+  Cluster cluster(describe(settings) + settings.checkpoint.value_or(""), settings.input);
   if (cluster.rank() == 0) return Search(settings, cluster).run();
   serve_ecm(settings, cluster);
   return 0;
