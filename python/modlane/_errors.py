@@ -46,7 +46,9 @@ def attempt(call: Callable[P, Any], /, *args: P.args, **kwargs: P.kwargs) -> tup
         values = call(*args, **kwargs)
     except ItemError as error:
         return error.values, error.statuses
-    return values, [OK] * len(values[0] if isinstance(values, tuple) else values)
+    first = values[0] if isinstance(values, tuple) else values
+    # A batch keeps its failures in place of raising.
+    return values, first.statuses() if hasattr(first, "statuses") else [OK] * len(first)
 
 
 def checked(values: T, statuses: Sequence[str]) -> T:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any, Protocol, SupportsIndex, TypeAlias
 
 from . import _core
-from ._errors import Error, checked, within
+from ._errors import Error, ItemError, checked, within
 
 
 class Array(Protocol):
@@ -45,7 +45,11 @@ def ordered(items: Any, expected: str) -> tuple[Any, ...]:
     unfit = (str, bytes, bytearray, memoryview, Set, Mapping)
     if isinstance(items, unfit) or not isinstance(items, Iterable):
         raise TypeError(f"expected {expected} or a sequence of them, not {type(items).__name__}")
-    return tuple(items)
+    try:
+        return tuple(items)
+    except ItemError as error:
+        # Its values are an operand's, which attempt() would take for this call's results.
+        raise Error(f"an operand has failed: {error}") from error
 
 
 def limb_rows(array: Array) -> Any:

@@ -111,6 +111,12 @@ class Batches(unittest.TestCase):
         self.assertEqual(x.statuses(), ["ok", "no inverse"])
         self.assertEqual(modlane.attempt(x.read), ([8, None], x.statuses()))
         self.assertRaises(modlane.ItemError, list, x)
+        self.assertEqual(modlane.attempt(modlane.Batch([3, 2], 10).inv)[1], ["ok", "no inverse"])
+
+    def test_a_failed_operand_is_not_taken_for_the_results(self):
+        for failed in (1 / modlane.Batch([3, 2], 10), (modlane.inv(a, 7)[0] for a in (1, 0))):
+            with self.assertRaisesRegex(modlane.Error, "an operand has failed: .* no inverse"):
+                modlane.attempt(modlane.sqr, failed, 100)
 
     def test_misuse(self):
         x = modlane.Batch([1, 2], 7)
