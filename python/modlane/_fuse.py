@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 from . import _core
 from ._batch import Batch, resident_operand
 from ._engine import Options, engine
-from ._errors import checked
+from ._errors import Error, checked
 from ._operands import Operand, is_limbs, moduli, operand, values
-from ._values import Mask, Residue, Scalar, residue
+from ._values import Mask, Residue, Scalar, constants, residue
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -23,6 +23,13 @@ def _is_scalar(parameter: inspect.Parameter) -> bool:
     return note is Scalar or (isinstance(note, str) and note.strip("'").split(".")[-1] == "Scalar")
 
 
+def _outputs(result: Any) -> list[Mask | Residue]:
+    outputs = result if isinstance(result, tuple | list) else [result]
+    if result is None or not outputs:
+        raise TypeError("a fused function must return a value")
+    return [each if isinstance(each, Mask) else Residue(residue(each)) for each in outputs]
+
+
 class Fused:
     """A recorded function; see fuse."""
 
@@ -32,7 +39,12 @@ class Fused:
         self._function = function
         parameters = inspect.signature(function).parameters.values()
         self._scalars = [_is_scalar(parameter) for parameter in parameters]
-        self._formula = _core.Formula.record(self._scalars, self._record)
+        self._constants: list[int] = []
+        outer = constants.set(self._constants)
+        try:
+            self._formula = _core.Formula.record(self._scalars, self._record)
+        finally:
+            constants.reset(outer)
         functools.update_wrapper(self, function, updated=())
 
     def _record(self, steps: list[_core.Residue | _core.Scalar]) -> list[object]:
@@ -40,11 +52,9 @@ class Fused:
             *(Scalar(step) if isinstance(step, _core.Scalar) else Residue(step) for step in steps)
         )
         self._several = isinstance(result, tuple | list)
-        outputs = result if self._several else [result]
-        if result is None or not outputs:
-            raise TypeError("a fused function must return a value")
+        outputs = _outputs(result)
         self._masks = [isinstance(each, Mask) for each in outputs]
-        return [each._step if isinstance(each, Mask) else residue(each) for each in outputs]
+        return [each._step for each in outputs]
 
     def __call__(
         self, *operands: Any, m: Operand | str | None = None, **options: Unpack[Options]
@@ -69,9 +79,16 @@ class Fused:
     def _inline(self, operands: tuple[Any, ...], plain: bool) -> Any:
         if not plain:
             raise TypeError("inside a fused function, a call takes no modulus and no options")
-        # An integer for a residue must still be taken modulo m.
+        if len(operands) != len(self._scalars):
+            raise TypeError(f"expected {len(self._scalars)} operands, and no modulus in here")
+        # The function runs again, and must still mean what it did.
+        again = Fused(self._function)
+        if (again.listing(), again._constants) != (self.listing(), self._constants):
+            raise Error("an inner function reads a variable that has changed since it was fused")
+        # An integer for a residue must still be taken modulo m, on the way in and out.
         pairs = zip(operands, self._scalars, strict=True)
-        return self._function(*(x if scalar else Residue(residue(x)) for x, scalar in pairs))
+        result = self._function(*(x if scalar else Residue(residue(x)) for x, scalar in pairs))
+        return self._shaped(_outputs(result))
 
     def _apply(self, operands: tuple[Any, ...], options: Options) -> Any:
         pairs = list(zip(operands, self._scalars, strict=True))
@@ -109,7 +126,8 @@ def fuse(function: Callable[..., Any]) -> Fused:
 
     The function is called once, now, on stand-ins: a Residue for each parameter, or a Scalar where
     that is its annotation. It returns a residue, a condition, or a tuple of them. It cannot branch
-    on its values; see select. It may call other functions, fused or not.
+    on its values; see select. It may call other functions. One that is fused runs again for that,
+    and is refused if a variable that it reads has changed meanwhile.
 
     The result takes an operand per parameter and then the modulus, and gives a list per returned
     value. With a Batch among the operands and no modulus, it gives batches.

@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from typing import NoReturn, SupportsIndex
 
 from . import _core
 from ._errors import Error, within
+
+# The constant residues and exponents of this recording, which its listing does not show.
+constants: ContextVar[list[int]] = ContextVar("constants")
 
 
 class _Recorded:
@@ -129,7 +133,7 @@ class Residue(_Recorded):
             raise TypeError("a residue is no exponent: annotate its parameter with modlane.Scalar")
         if isinstance(e, Scalar):
             return Residue(self._step.pow_scalar(e._step))
-        return Residue(self._step.pow_constant(operator.index(e)))
+        return Residue(self._step.pow_constant(_constant(e)))
 
     def __rpow__(self, base: SupportsIndex) -> NoReturn:
         raise TypeError("a residue is no exponent: annotate its parameter with modlane.Scalar")
@@ -161,7 +165,13 @@ def residue(value: object) -> _core.Residue:
         return value._step
     if not isinstance(value, SupportsIndex):
         raise TypeError(f"expected a residue or an integer, not {type(value).__name__}")
-    return _core.Residue(operator.index(value))
+    return _core.Residue(_constant(value))
+
+
+def _constant(value: SupportsIndex) -> int:
+    number = operator.index(value)
+    constants.get([]).append(number)
+    return number
 
 
 def _mask(value: object) -> _core.Mask:

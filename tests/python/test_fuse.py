@@ -51,6 +51,18 @@ class Fuse(unittest.TestCase):
     def test_an_inner_call_reduces_its_integers(self):
         smaller = fuse(lambda a, b, c: select(a < b, c, 0))
         self.assertEqual(fuse(lambda x: smaller(8, 2, x))(5, 7), [5])
+        nine = fuse(lambda x: 9)
+        self.assertEqual(fuse(lambda x: nine(x) < 5)(0, 7), [True])
+
+    def test_an_inner_call_keeps_its_meaning(self):
+        k = 20
+        times, power = fuse(lambda x: x * k), fuse(lambda x: x**k)
+        both = fuse(lambda x: times(x) + power(x) + 77)
+        self.assertEqual(fuse(lambda x: both(x))(2, 2**30), [40 + 2**20 + 77])
+        k = 21
+        self.assertEqual(times(1, 101), [20])
+        for inner in (times, power, both):
+            self.assertRaisesRegex(modlane.Error, "has changed", fuse, inner)
 
     def test_division_fails_an_item_alone(self):
         got = modlane.attempt(fuse(lambda a, b: (a / b, 1 / b == 7)), 1, [3, 5], 10)
