@@ -128,7 +128,15 @@ class Residue(_Recorded):
     def __pos__(self) -> Residue:
         return self
 
-    def __pow__(self, e: Scalar | SupportsIndex) -> Residue:
+    def __mod__(self, other: object) -> NoReturn:
+        raise TypeError(
+            "a residue is already reduced, by the modulus of the call: leave out % m, write x ** e "
+            "for pow(x, e, m), and divide modulo m with /"
+        )
+
+    def __pow__(self, e: Scalar | SupportsIndex, m: None = None) -> Residue:
+        if m is not None:
+            self.__mod__(m)
         if isinstance(e, Residue):
             raise TypeError("a residue is no exponent: annotate its parameter with modlane.Scalar")
         if isinstance(e, Scalar):
@@ -156,6 +164,7 @@ class Residue(_Recorded):
     def __ge__(self, other: Residue | SupportsIndex) -> Mask:
         return ~(self < other)
 
+    __floordiv__ = __mod__
     __radd__ = __add__
     __rmul__ = __mul__
 

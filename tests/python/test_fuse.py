@@ -107,6 +107,8 @@ class Fuse(unittest.TestCase):
     def test_misuse(self):
         self.assertRaisesRegex(TypeError, "Scalar", fuse, lambda a, e: a**e)
         self.assertRaisesRegex(TypeError, "float", fuse, lambda a: a * 0.5)
+        for reducing in (lambda a: a % 7, lambda a: a // 2, lambda a: pow(a, 3, 7)):
+            self.assertRaisesRegex(TypeError, "already reduced", fuse, reducing)
         self.assertRaisesRegex(TypeError, "return", fuse, lambda a: None)
         self.assertRaisesRegex(TypeError, "positional", fuse, lambda *a: a)
         self.assertRaisesRegex(TypeError, "modulus is missing", cube, [1])
