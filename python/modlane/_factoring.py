@@ -103,7 +103,8 @@ def ecm(
         sigmas = range(first, min(end, first + max(1, width // len(left))))
         for start in range(0, len(left), width):
             jobs = [(i, each) for i in left[start : start + width] for each in sigmas]
-            _run_curves(plan, jobs, numbers, divisors)
+            for i in _run_curves(plan, jobs, numbers, divisors):
+                divisors[i] = _small_factor(lanes, numbers[i])
         left = [i for i in left if divisors[i] is None]
         first = sigmas.stop
     return checked(divisors, statuses)
@@ -111,8 +112,11 @@ def ecm(
 
 def _run_curves(
     plan: _core.EcmPlan, jobs: list[tuple[int, int]], numbers: list[int], divisors: list[int | None]
-) -> None:
-    """A job is an item and a sigma. One that finds every factor at once is run again, slowly."""
+) -> set[int]:
+    """A job is an item and a sigma. One that finds every factor at once is run again, slowly.
+
+    Gives the items whose factors fell together even then.
+    """
     for back_up in (False, True):
         finds = plan.run([numbers[i] for i, _ in jobs], [sigma for _, sigma in jobs], back_up)
         for curve, divisor in finds:
@@ -121,4 +125,11 @@ def _run_curves(
                 divisors[item] = divisor
         jobs = [jobs[curve] for curve, _ in finds if divisors[jobs[curve][0]] is None]
         if not jobs:
-            return
+            break
+    return {item for item, _ in jobs}
+
+
+def _small_factor(lanes: _core.Engine, n: int) -> int | None:
+    """For a composite such as 15, whose primes are too small for any curve to tell apart."""
+    primes, _ = _core.factor(lanes, [n], 6, 0.0)[0]
+    return primes[0] if primes else None

@@ -37,3 +37,6 @@ class Factoring(unittest.TestCase):
 
     def test_ecm_separates_factors_that_fall_together(self):
         self.assertIn(modlane.ecm(10007 * 10009, 11000, curves=8, sigma=2), ([10007], [10009]))
+        numbers = [9, 15, 77, 3**100, 101 * 103, 1009 * 1013, 3 * M107]
+        for n, divisor in zip(numbers, modlane.ecm(numbers, 1000, curves=8, sigma=2), strict=True):
+            self.assertTrue(divisor and 1 < divisor < n and n % divisor == 0, n)
