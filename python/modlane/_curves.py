@@ -56,16 +56,18 @@ def _path(path: str | os.PathLike[str]) -> bytes:
 class PrivateKey:
     """A scalar and its curve. The scalar stays outside Python, and is wiped when the key goes.
 
-    On "ed25519", which only the eciespy format has, the scalar is the 32 bytes of RFC 8032.
+    On "ed25519", which only the eciespy format has, the scalar is the 32 bytes of RFC 8032. Such a
+    key can only decrypt: it is not generated, parsed or saved, and does not give its public key.
     """
 
     __slots__ = ("_key",)
 
     def __init__(self, curve: str, scalar: Bytes) -> None:
+        scalar = one_string(scalar)  # First, or a key in the curve's place would be shown.
         if curve == "ed25519":
-            self._key = _core.PrivateKey.of_ed25519_seed(one_string(scalar))
+            self._key = _core.PrivateKey.of_ed25519_seed(scalar)
         else:
-            self._key = _core.PrivateKey.of_scalar(_core.Curve(curve), one_string(scalar))
+            self._key = _core.PrivateKey.of_scalar(_core.Curve(curve), scalar)
 
     @classmethod
     def _of(cls, key: _core.PrivateKey) -> PrivateKey:

@@ -93,6 +93,7 @@ class Curves(unittest.TestCase):
         key = modlane.PrivateKey.parse(b"01", "p256")
         self.assertRaisesRegex(modlane.Error, "is on p256", modlane.ecdh, "p384", key, [])
         self.assertRaisesRegex(TypeError, "item 0: .* str", modlane.ecdh, "p256", key, ["04"])
+        self.assertRaisesRegex(TypeError, "^expected bytes", modlane.PrivateKey, "c0ffee", "p256")
         self.assertRaisesRegex(TypeError, "not int", modlane.public_keys, "p256", 5)
         self.assertRaisesRegex(modlane.Error, "choose from", modlane.decrypt, key, [], "pgp")
         self.assertRaises(modlane.Error, modlane.decrypt, key, [], modlane.Scheme(zero_iv=True))
