@@ -53,7 +53,7 @@ typedef struct modlane_numbers {
 } modlane_numbers;
 
 /* Room for a result per item, at least as wide as the modulus's value. It may be the very array of
- * an operand; any other overlap is refused. An item that fails is 0. */
+ * an operand, but no other overlap is allowed. An item that fails is 0. */
 typedef struct modlane_results {
   modlane_limb* limbs;
   size_t width;
