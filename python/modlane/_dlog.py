@@ -33,6 +33,8 @@ class Group(NamedTuple):
 def _pair(value: Any) -> Point:
     if value is None:
         return None
+    if isinstance(value, range):  # Listing a real interval would exhaust the memory.
+        raise TypeError("expected a pair of integers, not a range")
     numbers = integers(value)
     if len(numbers) != 2:
         raise TypeError(f"expected a pair of integers, not {len(numbers)}")

@@ -26,4 +26,5 @@ class Logarithms(unittest.TestCase):
         self.assertNotIsInstance(caught.exception, modlane.ItemError)
         self.assertRaises(modlane.Error, modlane.dlog, "x25519", None)
         self.assertRaises(modlane.Error, modlane.dlog, "p256", None, interval=(5, 4))
+        self.assertRaisesRegex(TypeError, "a range", modlane.dlog, "p256", None, interval=range(9))
         self.assertRaisesRegex(TypeError, "pair", modlane.dlog, "p256", (1, 2, 3))
