@@ -100,10 +100,11 @@ Method Engine::method(const Modulus& m) const {
   const host::Domain domain = large_batch(*this, m);
   const host::Group& group = domain.groups.front();
   const kernels::Layout& layout = group.layout;
-  constexpr std::array reductions{
-      Reduction::montgomery,      Reduction::barrett,    Reduction::solinas,
-      Reduction::solinas,         Reduction::classical,  Reduction::pseudo_mersenne,
-      Reduction::solinas_generic, Reduction::cyclotomic, Reduction::incomplete};
+  constexpr std::array reductions{Reduction::montgomery,      Reduction::barrett,
+                                  Reduction::solinas,         Reduction::solinas,
+                                  Reduction::classical,       Reduction::pseudo_mersenne,
+                                  Reduction::solinas_generic, Reduction::cyclotomic,
+                                  Reduction::incomplete,      Reduction::montgomery};
   const kernels::Backend& backend = *group.backend;
   return {std::string(backend.name()),
           reductions.at(static_cast<std::size_t>(layout.reducer)),
@@ -112,6 +113,17 @@ Method Engine::method(const Modulus& m) const {
           layout.limbs,
           layout.lanes,
           backend.offloads() ? backend.best_packs(layout, {}) * backend.workers(1) : 0};
+}
+
+std::optional<Ceiling> Engine::ceiling(const Modulus& m) const {
+  using kernels::Probe;
+  const kernels::Backend& backend = *large_batch(*this, m).groups.front().backend;
+  const Probe probe = backend.probe();
+  if (probe.run == nullptr) return {};
+  // 2n^2 products of limbs, and a low half for each of n quotients.
+  const double n = backend.layout({.modulus_bits = static_cast<unsigned>(m.bits())}).limbs;
+  const double issued = double{Probe::rounds} * Probe::width * probe.lanes;
+  return Ceiling{issued / (2 * n * n * probe.halves + n), probe.run};
 }
 
 Results Engine::add(const Operand& a, const Operand& b, const Operand& m, Destination out) const {

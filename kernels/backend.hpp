@@ -75,6 +75,16 @@ enum class Fault : std::uint8_t { none, index_out_of_range, bound_exceeded };
 // How a special reduction compares with Montgomery's, or for an even modulus with Barrett's.
 enum class Merit : std::uint8_t { unfit, slower, faster, fastest };
 
+// Issues independent multiply instructions as fast as a core takes them.
+struct Probe {
+  static constexpr long rounds = 100'000;
+  static constexpr unsigned width = 14;  // Instructions a round. Two pipes of latency 4 need 8.
+
+  void (*run)() = nullptr;
+  unsigned lanes = 1;   // Of an instruction.
+  unsigned halves = 1;  // The instructions in a product of two limbs.
+};
+
 class Backend {
  public:
   [[nodiscard]] virtual std::string_view name() const = 0;
@@ -86,6 +96,9 @@ class Backend {
   [[nodiscard]] virtual bool offloads() const { return false; }
   // How many host threads should run tiles, given how many the user allows to compute.
   [[nodiscard]] virtual unsigned workers(unsigned threads) const { return threads; }
+
+  // It has nothing to run unless the multiplier is the host's.
+  [[nodiscard]] virtual Probe probe() const { return {}; }
 
   [[nodiscard]] virtual Merit merit(const Request& request) const = 0;
   // For a request that is not unfit.

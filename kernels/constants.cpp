@@ -3,6 +3,32 @@
 #include "kernels/special_primes.hpp"
 
 namespace modlane::kernels {
+namespace {
+
+// x = 1/m modulo 2^bits, for an odd m. Newton's steps take a fraction of mpz_invert's time.
+void invert_modulo_two_to(mpz_ptr x, mpz_srcptr m, mp_bitcnt_t bits, mpz_ptr scratch) {
+  constexpr unsigned start_bits = 63;
+  if (bits <= start_bits)
+    return mpz_set_ui(x, montgomery_inverse(0 - mpz_getlimbn(m, 0), start_bits));
+  invert_modulo_two_to(x, m, (bits + 1) / 2, scratch);
+  mpz_t low;
+  mpz_mul(scratch, x, x);
+  mpz_tdiv_r_2exp(scratch, scratch, bits);
+  mpz_mul(scratch, scratch, mpz_roinit_n(low, mpz_limbs_read(m), (bits + 63) / 64));
+  mpz_mul_2exp(x, x, 1);
+  mpz_sub(x, x, scratch);
+  mpz_fdiv_r_2exp(x, x, bits);
+}
+
+// For an odd m and -m <= x < 3m, leaves x / 2 in [0, m).
+void halve_modulo(mpz_class& x, const mpz_class& m) {
+  if (x < 0) x += m;
+  while (x >= m) x -= m;
+  if (mpz_odd_p(x.get_mpz_t()) != 0) x += m;
+  x >>= 1;
+}
+
+}  // namespace
 
 mpz_class special_value(unsigned prime) {
   mpz_class value;
@@ -29,6 +55,7 @@ void ConstantMaker::write(mpz_srcptr m, Limb* lane) {
   const ConstantOffsets at = constant_offsets(n, reducer);
   mpz_ptr value = value_.get_mpz_t();
   put(m, lane, at.modulus, n);
+  if (reducer == Reducer::bipartite) return write_bipartite(m, lane);
   if (montgomery_form(reducer) || reducer == Reducer::cyclotomic) {
     lane[std::size_t{at.inverse} * layout_.lanes] =
         montgomery_inverse(mpz_getlimbn(m, 0), layout_.limb_bits);
@@ -58,6 +85,49 @@ void ConstantMaker::write(mpz_srcptr m, Limb* lane) {
   } else {
     write_fold(mpz_class(m), lane);
   }
+}
+
+// It works in the members, as allocating would take longer than the arithmetic.
+void ConstantMaker::write_bipartite(mpz_srcptr m, Limb* lane) {
+  const unsigned n = layout_.limbs;
+  const mp_bitcnt_t bits = layout_.limb_bits;
+  const ConstantOffsets at = constant_offsets(n, layout_.reducer);
+  const BipartiteShape shape(n);
+  auto& [c, high, ring] = more_values_;
+  const auto two_to = [&](unsigned limbs) {
+    mpz_set_ui(ring.get_mpz_t(), 0);
+    mpz_setbit(ring.get_mpz_t(), limbs * bits);
+    return ring.get_mpz_t();
+  };
+  put(two_to(shape.low), lane, at.one, n);
+  mpz_tdiv_r(value_.get_mpz_t(), two_to(2 * shape.low), m);
+  put(value_, lane, at.entry, n);
+  mpz_tdiv_qr(high.get_mpz_t(), value_.get_mpz_t(), two_to(n + shape.low), m);
+  put(value_, lane, at.radix, n);
+  high >>= (2 * shape.low - n) * bits;
+  put(high, lane, shape.reciprocal, shape.high);
+  invert_modulo_two_to(value_.get_mpz_t(), m, shape.low * bits, high.get_mpz_t());
+  put(value_, lane, shape.inverse, shape.low);
+
+  // c = -m, halved and reduced as wrapped.hpp says.
+  unsigned length = shape.length;
+  mpz_sub(c.get_mpz_t(), two_to(length), m);
+  --c;
+  const unsigned tops = shape.factor + length;
+  put(mpz_class(), lane, tops, max_halvings);
+  for (unsigned halvings = 0; halves(length, halvings); ++halvings) {
+    length /= 2;
+    high = c >> length * bits;
+    mpz_tdiv_r_2exp(c.get_mpz_t(), c.get_mpz_t(), length * bits);
+    value_ = c - high;
+    c += high;
+    two_to(length);
+    halve_modulo(value_, ++ring);
+    halve_modulo(c, ring -= 2);
+    put(value_, lane, shape.factor + length, length);
+    put(value_ >>= length * bits, lane, tops + halvings, 1);
+  }
+  put(c, lane, shape.factor, length);
 }
 
 void ConstantMaker::write_reciprocal(mpz_srcptr m, Limb* lane) {
@@ -146,12 +216,14 @@ void ConstantMaker::write_cyclotomic(const mpz_class& m, Limb* lane) const {
 
 void ConstantMaker::put(mpz_srcptr value, Limb* lane, unsigned offset, unsigned limbs) const {
   const unsigned bits = layout_.limb_bits;
-  for (unsigned i = 0; i < limbs; ++i) {
-    const mp_size_t word = i * bits / 64;
-    const __uint128_t pair =
-        __uint128_t{mpz_getlimbn(value, word + 1)} << 64 | mpz_getlimbn(value, word);
-    lane[std::size_t{offset + i} * layout_.lanes] =
-        static_cast<Limb>(pair >> i * bits % 64) & ((Limb{1} << bits) - 1);
+  const std::size_t lanes = layout_.lanes;
+  const Limb* const words = mpz_limbs_read(value);
+  const std::size_t size = mpz_size(value);
+  const auto word = [=](std::size_t i) { return i < size ? words[i] : 0; };
+  lane += offset * lanes;
+  for (std::size_t i = 0, first = 0; i < limbs; ++i, first += bits) {
+    const __uint128_t pair = __uint128_t{word(first / 64 + 1)} << 64 | word(first / 64);
+    lane[i * lanes] = static_cast<Limb>(pair >> first % 64) & ((Limb{1} << bits) - 1);
   }
 }
 

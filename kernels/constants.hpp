@@ -3,6 +3,8 @@
 
 #include <gmpxx.h>
 
+#include <array>
+
 #include "kernels/backend.hpp"
 
 namespace modlane::kernels {
@@ -21,6 +23,7 @@ class ConstantMaker {
   void write(mpz_srcptr m, Limb* lane);
 
  private:
+  void write_bipartite(mpz_srcptr m, Limb* lane);
   void write_reciprocal(mpz_srcptr m, Limb* lane);
   void write_fold(const mpz_class& m, Limb* lane) const;
   void write_own_form(const mpz_class& m, Limb* lane) const;
@@ -34,6 +37,7 @@ class ConstantMaker {
   mpz_class radix_;
   mpz_class radix_squared_;
   mpz_class value_;
+  std::array<mpz_class, 3> more_values_;
 };
 
 }  // namespace modlane::kernels

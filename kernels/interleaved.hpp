@@ -12,8 +12,7 @@
 
 namespace modlane::kernels {
 
-// The terms of a b, or of a^2 = sum of a[i] (a[i] + 2 (a[i+1] B + a[i+2] B^2 + ...)) B^2i.
-// A split multiplier cannot take a doubled limb, so for a square it gets the limbs of 2a as b.
+// The terms of a b, or of a^2 with each cross product once and one of its factors doubled.
 template <class L, int N, bool Square>
 struct Rows {
   const Vec<L>* a;
@@ -23,19 +22,25 @@ struct Rows {
   // Term j of row i.
   MODLANE_INLINE void add(Acc<L>* t, int i, int j) {
     if (j == 0) {
-      // Up to 16 vectors of 2a can stay in registers beside the columns.
-      if (!Square || !L::split) a = reread(a);
-      if (Square && L::split && N * L::streams > 16) b = reread(b);
+      // For a split square, up to 16 vectors of a can stay in registers beside the columns.
+      if (!Square || !L::split || N * L::streams > 16) a = reread(a);
       factor = Square ? a[i] : b[i];
     }
-    if (Square && j < i) return;
-    if (Square && !L::split && j == i + 1) factor = factor + factor;
-    if (Square && L::split && j > i) {
-      // The first limb must lack the top bit of a[i], and the multiplier drops its own.
-      L::mac(t[i + j], t[i + j + 1], factor, j == i + 1 ? a[j] + a[j] : b[j]);
-    } else {
+    if constexpr (Square && L::split) {
+      add_split(t, i, j);
+    } else if (!Square || j >= i) {
+      if (Square && j == i + 1) factor = factor + factor;
       L::mac(t[i + j], t[i + j + 1], factor, a[j]);
     }
+  }
+
+  // A split multiplier drops the top bit of a doubled limb, so row i takes limb i of 2a. Its lowest
+  // bit is from a[i - 1], and meets only the limbs below that. The rows run up to the diagonal: the
+  // first then start while the last product is still carrying.
+  MODLANE_INLINE void add_split(Acc<L>* t, int i, int j) {
+    if (j == 0 && i >= 2) factor = (a[i] + a[i]) | (a[i - 1] >> (L::bits - 1));
+    if (j == i - 1) factor = a[i] + a[i];
+    if (j <= i) L::mac(t[i + j], t[i + j + 1], j == i ? a[i] : factor, a[j]);
   }
 };
 
@@ -53,12 +58,7 @@ void interleaved(const Field<L>& field, Vec<L>* r, const Vec<L>* a, const Vec<L>
     Acc<L> t[2 * n];
     MODLANE_UNROLL
     for (int j = 0; j < 2 * n; ++j) t[j] = Acc<L>{};
-    Vec<L> twice[n];
-    MODLANE_UNROLL
-    for (int j = 2; j < n; ++j) {
-      if (Square && L::split) twice[j] = (a[j] + a[j]) | (a[j - 1] >> (L::bits - 1));
-    }
-    Rows<L, n, Square> rows{a, Square ? twice : b};
+    Rows<L, n, Square> rows{a, b};
     Rounds rounds{constants};
     MODLANE_UNROLL
     for (int k = -lead; k < n; ++k) {

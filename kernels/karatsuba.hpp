@@ -47,9 +47,9 @@ void product(Acc<L>* t, const Vec<L>* a, const Vec<L>* b, int n, int levels, Acc
   Vec<L>* sum_b = Square ? sum_a : sum_a + h;
   scratch += 4 * h;
 
+  product<L, Square>(t, a, b, h, levels - 1, scratch);
   const Vec<L> carry_a = add_halves<L>(sum_a, a, h, n);
   const Vec<L> carry_b = Square ? carry_a : add_halves<L>(sum_b, b, h, n);
-  product<L, Square>(t, a, b, h, levels - 1, scratch);
   product<L, Square>(t + 2 * h, a + h, b + h, n - h, levels - 1, scratch);
   product<L, Square>(middle, sum_a, sum_b, h, levels - 1, scratch);
 

@@ -10,7 +10,7 @@ namespace modlane::kernels {
 using Limb = std::uint64_t;
 
 enum class Reducer : std::uint8_t {
-  montgomery,
+  montgomery,  // A back end may answer with `bipartite`.
   barrett,
   special,  // A prime of special_primes.hpp. A back end may answer with `folding`.
   folding,
@@ -19,12 +19,18 @@ enum class Reducer : std::uint8_t {
   matrices,  // Any other generalized Mersenne number.
   cyclotomic,
   incomplete,
+  bipartite,
 };
 
-// Whether x is held as x R, and a product divided by R.
+// Whether x is held as x S, and a product divided by S = B^scale_limbs.
 constexpr bool montgomery_form(Reducer reducer) {
   return reducer == Reducer::montgomery || reducer == Reducer::special ||
-         reducer == Reducer::incomplete;
+         reducer == Reducer::incomplete || reducer == Reducer::bipartite;
+}
+
+constexpr unsigned scale_limbs(unsigned n, Reducer reducer) {
+  if (reducer == Reducer::bipartite) return (n + 1) / 2;
+  return montgomery_form(reducer) ? n : 0;
 }
 
 // Whether sums have kernels of their own, so that a residue has no bound but its slot's.
@@ -66,6 +72,7 @@ struct Layout {
   unsigned max_spread_product = 0;   // The same for the two factors of a product, multiplied.
   unsigned slot_budget = 0;          // Residues beyond it are spilled to array memory.
   unsigned entries_per_product = 0;  // Array entries that a scan reads in the time of a product.
+  bool pairs_lookups = false;        // Two look-ups in a row, in one array, take one scan.
   bool checked = false;
   bool even = false;  // These three are the request's.
   bool complete = false;
@@ -91,6 +98,30 @@ struct ConstantOffsets {
   // Barrett and classical: R - m. For 2^power - c: |c|. Incomplete: -R mod m.
   unsigned complement;
   unsigned size;
+  unsigned entry = radix;  // In Montgomery's form, S in it.
+};
+
+// For wrapped.hpp: a product modulo B^length - 1 is halved while that pays, three times at most.
+inline constexpr unsigned max_halvings = 3;
+constexpr bool halves(unsigned length, unsigned halvings) {
+  return halvings < max_halvings && length >= 16 && length % 2 == 0;
+}
+
+// For bipartite.hpp.
+struct BipartiteShape {
+  explicit constexpr BipartiteShape(unsigned n)
+      : low(scale_limbs(n, Reducer::bipartite)),
+        high(n - low + 2),
+        length((n + 3) / 4 * 4),
+        inverse(4 * n) {}
+
+  unsigned low;  // The limbs that each half of the quotient is worked out in.
+  unsigned high;
+  unsigned length;                      // Of the wrapped product.
+  unsigned inverse;                     // 1/m mod B^low
+  unsigned reciprocal = inverse + low;  // B^(2n - low) / m
+  unsigned factor = reciprocal + high;  // -m, as wrapped.hpp takes it.
+  unsigned end = factor + length + max_halvings;
 };
 
 // On full words Barrett's reduction works modulo d = 2^s m, with the top bit set: `complement` is
@@ -112,6 +143,8 @@ constexpr ConstantOffsets constant_offsets(unsigned n, Reducer reducer) {
       return {0, n, 2 * n, 3 * n, 0, 0, 7 * n + 2};
     case Reducer::incomplete:
       return {0, n, 2 * n, 3 * n, 0, 3 * n + 1, 4 * n + 1};
+    case Reducer::bipartite:
+      return {0, n, 2 * n, 4 * n, 0, 0, BipartiteShape(n).end, 3 * n};
     default:
       return {0, n, 2 * n, 3 * n, 0, 0, reducer == Reducer::folding ? 3 * n : 3 * n + 1};
   }

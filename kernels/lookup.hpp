@@ -7,34 +7,56 @@
 namespace modlane::kernels {
 
 template <class L>
+struct Wanted {
+  Vec<L>* r;
+  const Vec<L>* position;
+};
+
+template <class L, std::size_t Count>
 struct LookupBlock {
   template <int K>
-  MODLANE_INLINE static void run(Vec<L>* r, const Vec<L>* entry, std::size_t step,
-                                 std::size_t entries, const Vec<L>* position) {
-    Vec<L> found[K];
+  MODLANE_INLINE static void run(const Wanted<L>* wanted, int first, const Vec<L>* entry,
+                                 std::size_t step, std::size_t entries) {
+    Vec<L> found[Count][K];
+    Vec<L> position[Count];
     MODLANE_UNROLL
-    for (int k = 0; k < K; ++k) found[k] = Vec<L>{};
+    for (std::size_t i = 0; i < Count; ++i) {
+      position[i] = *wanted[i].position;
+      MODLANE_UNROLL
+      for (int k = 0; k < K; ++k) found[i][k] = Vec<L>{};
+    }
     // Counting the position down instead lets GCC end the loop by a test of the secret.
-    const Vec<L> wanted = *position;
     Vec<L> at{};
     for (; entries != 0; --entries, entry += step) {
-      const Vec<L> mask = L::equal(at, wanted);
+      Vec<L> mask[Count];
+      MODLANE_UNROLL
+      for (std::size_t i = 0; i < Count; ++i) mask[i] = L::equal(at, position[i]);
       at = at + L::splat(1);
       MODLANE_UNROLL
-      for (int k = 0; k < K; ++k) found[k] = select(mask, entry[k], found[k]);
+      for (int k = 0; k < K; ++k) {
+        Vec<L> limb = entry[k];
+        if constexpr (Count > 1) limb = L::read_once(entry[k]);
+        MODLANE_UNROLL
+        for (std::size_t i = 0; i < Count; ++i) found[i][k] = select(mask[i], limb, found[i][k]);
+      }
     }
     MODLANE_UNROLL
-    for (int k = 0; k < K; ++k) r[k] = found[k];
+    for (std::size_t i = 0; i < Count; ++i) {
+      Vec<L>* const r = wanted[i].r + first;
+      MODLANE_UNROLL
+      for (int k = 0; k < K; ++k) r[k] = found[i][k];
+    }
   }
 };
 
-// Reads every entry, so that its addresses say nothing of the position.
-template <class L>
-void lookup(Vec<L>* r, const Vec<L>* table, std::size_t step, std::size_t entries,
-            const Vec<L>* position, int n) {
+// Reads every entry, so that its addresses say nothing of the positions. The time goes on the
+// reading, which several positions share.
+template <class L, std::size_t Count>
+void lookup(const Wanted<L> (&wanted)[Count], const Vec<L>* table, std::size_t step,
+            std::size_t entries, int n) {
   for (int i = 0, limbs = 0; i < n; i += limbs) {
     limbs = block_rows<L>(n - i);
-    run_block<LookupBlock<L>, L::rows>(limbs, r + i, table + i, step, entries, position);
+    run_block<LookupBlock<L, Count>, L::rows>(limbs, &wanted[0], i, table + i, step, entries);
   }
 }
 
@@ -42,7 +64,7 @@ template <class L>
 void gather_vartime(Vec<L>* r, const Vec<L>* table, std::size_t step, std::size_t entries,
                     const Vec<L>* position, int n) {
   // A scan moves whole vectors, which beats moving lanes one by one for a small table.
-  if (entries <= 2 * L::lanes) return lookup<L>(r, table, step, entries, position, n);
+  if (entries <= 2 * L::lanes) return lookup<L, 1>({{r, position}}, table, step, entries, n);
   for (unsigned lane = 0; lane < L::lanes; ++lane) {
     const Limb at = reinterpret_cast<const Limb*>(position)[lane];
     for (int i = 0; i < n; ++i) {

@@ -6,14 +6,11 @@
 
 namespace modlane::kernels {
 
-// Adds a[0..n) times the rows b, and the columns already in `window`, to t[0..n + K). If Fresh, the
-// top K columns of t hold nothing yet.
-template <class L, int K, bool Fresh>
-MODLANE_INLINE void slide(Acc<L>* t, const Vec<L>* a, int n, const Vec<L> (&b)[K],
-                          const Acc<L>* window) {
-  Acc<L> w[K + 1];
-  MODLANE_UNROLL
-  for (int k = 0; k < K; ++k) w[k] = window[k];
+// Adds a[0..n) times the rows b to t[0..n), through the window w. That comes with what else goes to
+// the first K columns, and leaves with what goes to the K after the last.
+template <class L, int K>
+MODLANE_INLINE void slide_window(Acc<L>* t, const Vec<L>* a, int n, const Vec<L> (&b)[K],
+                                 Acc<L>* w) {
   for (const Vec<L>* end = a + n; a != end; ++a, ++t) {
     const Vec<L> x = *a;
     w[K] = Acc<L>{};
@@ -23,8 +20,19 @@ MODLANE_INLINE void slide(Acc<L>* t, const Vec<L>* a, int n, const Vec<L> (&b)[K
     MODLANE_UNROLL
     for (int k = 0; k < K; ++k) w[k] = w[k + 1];
   }
+}
+
+// Adds a[0..n) times the rows b, and the columns already in `window`, to t[0..n + K). If Fresh, the
+// top K columns of t hold nothing yet.
+template <class L, int K, bool Fresh>
+MODLANE_INLINE void slide(Acc<L>* t, const Vec<L>* a, int n, const Vec<L> (&b)[K],
+                          const Acc<L>* window) {
+  Acc<L> w[K + 1];
   MODLANE_UNROLL
-  for (int k = 0; k < K; ++k) t[k] = Fresh ? w[k] : t[k] + w[k];
+  for (int k = 0; k < K; ++k) w[k] = window[k];
+  slide_window<L, K>(t, a, n, b, w);
+  MODLANE_UNROLL
+  for (int k = 0; k < K; ++k) t[n + k] = Fresh ? w[k] : t[n + k] + w[k];
 }
 
 // Calls Block::run<K> for a number of rows known only at run time.
@@ -89,6 +97,32 @@ struct CrossBlock {
   }
 };
 
+// t[0..2K) = a^2 on split lanes, a column at a time, with all of a in registers.
+template <class L>
+struct SquareBlock {
+  template <int K>
+  MODLANE_INLINE static void run(Acc<L>* t, const Vec<L>* a) {
+    Vec<L> x[K];
+    MODLANE_UNROLL
+    for (int k = 0; k < K; ++k) x[k] = a[k];
+    Acc<L> from_below{};
+    MODLANE_UNROLL
+    for (int column = 0; column < 2 * K; ++column) {
+      Acc<L> low{};
+      Acc<L> high{};
+      MODLANE_UNROLL
+      for (int i = 0; i < K; ++i) {
+        if (i < column - i && column - i < K) L::mac(low, high, x[i], x[column - i]);
+      }
+      const Acc<L> cross = low + from_below;
+      const Vec<L> root = x[column / 2];
+      t[column] = column % 2 == 0 ? L::add_low(cross + cross, root, root)
+                                  : L::add_high(cross + cross, root, root);
+      from_below = high;
+    }
+  }
+};
+
 template <class L>
 MODLANE_INLINE void clear_columns(Acc<L>* t, int n) {
   for (int i = 0; i < n; ++i) t[i] = Acc<L>{};
@@ -129,6 +163,9 @@ void schoolbook_mul(Acc<L>* t, const Vec<L>* a, const Vec<L>* b, int n) {
 // t[0..2n) = a^2: each cross product once, doubled, plus the diagonal.
 template <class L>
 void schoolbook_sqr(Acc<L>* t, const Vec<L>* a, int n) {
+  if constexpr (L::split) {
+    if (n <= 2 * L::rows) return run_block<SquareBlock<L>, 2 * L::rows>(n, t, a);
+  }
   clear_columns<L>(t, n);
   for (int i = 0, rows = 0; i < n; i += rows) {
     rows = block_rows<L>(n - i);

@@ -13,8 +13,10 @@ namespace {
 
 constexpr unsigned max_window = 8;
 
+// It fetches the powers for `together` windows at a time.
 template <class Fetch>
-Residue fixed_windows(Residue base, const Scalar& exponent, unsigned width, const Fetch& fetch) {
+Residue fixed_windows(Residue base, const Scalar& exponent, unsigned width, const Fetch& fetch,
+                      unsigned together = 1) {
   if (width < 1 || width > max_window) throw Error("a window must be from 1 to 8 bits wide");
   repeat(exponent.any_negative(), [&] { base = inv_where(exponent.negative(), base); });
 
@@ -31,12 +33,23 @@ Residue fixed_windows(Residue base, const Scalar& exponent, unsigned width, cons
   const Index rounds = (exponent.length() - 1) / width;
   Index position = rounds * width;
   Residue result = fetch(powers, exponent.window(position, width));
-  repeat(rounds, [&] {
-    position = position - width;
-    const Residue power = fetch(powers, exponent.window(position, width));
-    for (unsigned i = 0; i < width; ++i) result = sqr(result);
-    result *= power;
-  });
+  const auto advance = [&](unsigned count) {
+    std::vector<Word> windows;
+    for (unsigned i = 0; i < count; ++i) {
+      position = position - width;
+      windows.push_back(exponent.window(position, width));
+    }
+    std::vector<Residue> fetched;
+    fetched.reserve(count);
+    for (const Word& window : windows) fetched.push_back(fetch(powers, window));
+    for (const Residue& power : fetched) {
+      for (unsigned i = 0; i < width; ++i) result = sqr(result);
+      result = power * result;  // A product needs its second factor only a limb at a time.
+    }
+  };
+  const Index groups = together == 1 ? rounds : rounds / together;
+  repeat(groups, [&] { advance(together); });
+  if (together != 1) repeat(rounds - groups * together, [&] { advance(1); });
   return result;
 }
 
@@ -51,7 +64,8 @@ unsigned cheapest_window(const Cost& cost) {
 }
 
 unsigned fixed_width(const kernels::Layout& layout, std::size_t bits, bool vartime) {
-  const double entry_cost = 1.0 / layout.entries_per_product;
+  const double entry_cost =
+      (layout.pairs_lookups && !vartime ? 0.5 : 1) / layout.entries_per_product;
   return cheapest_window([&](unsigned width) {
     const double entries = 1U << width;
     // A gather costs about 16 entries.
@@ -113,12 +127,15 @@ Residue follow_chain(Residue base, const Arguments& chain, unsigned width) {
 
 // One formula for each window width, from 1.
 struct PowFormulas {
-  std::vector<Formula> secret, gathering, sliding;
+  std::vector<Formula> secret, paired, gathering, sliding;
 
   PowFormulas() {
     for (unsigned width = 1; width <= max_window; ++width) {
       secret.emplace_back(
           [=](const Secret<Residue>& a, const Secret<Scalar>& e) { return pow(a, e, width); });
+      paired.emplace_back([=](const Secret<Residue>& a, const Secret<Scalar>& e) {
+        return fixed_windows(a, e, width, std::mem_fn(&Array::lookup), 2);
+      });
       gathering.emplace_back(
           [=](const Residue& a, const Scalar& e) { return pow_vartime(a, e, width); });
       sliding.emplace_back([=](Residue a, const Arguments& chain) {
@@ -176,7 +193,8 @@ Results host::run_pow(Call call, bool vartime) {
   const std::vector<Formula>& family = vartime ? formulas.gathering : formulas.secret;
   call.formula = family.front();
   call.recipe = [&](const kernels::Layout& layout, std::size_t bits) {
-    return family[fixed_width(layout, bits, vartime) - 1];
+    const bool paired = layout.pairs_lookups && !vartime;
+    return (paired ? formulas.paired : family)[fixed_width(layout, bits, vartime) - 1];
   };
   return run(std::move(call));
 }

@@ -1,5 +1,5 @@
-// In Montgomery's form a residue x is held as x R, in the cyclotomic one as coefficients, and under
-// other reductions as it is.
+// In Montgomery's form a residue x is held as x S, in the cyclotomic one as coefficients, and under
+// other reductions as it is. S is R, or about its square root; see kernels::scale_limbs.
 #include <bit>
 
 #include "host/program/passes.hpp"
@@ -59,7 +59,7 @@ class Representer {
     return id;
   }
 
-  // Sums do not care about the factor R, and (x)(y R) / R is x y. So a value on its way from plain
+  // Sums do not care about the factor S, and (x)(y S) / S is x y. So a value on its way from plain
   // inputs to a plain output need not be converted at all, which halves the cost of a lone product.
   void choose_plain_values() {
     std::vector<unsigned> uses(steps_.size());
@@ -128,7 +128,7 @@ class Representer {
   // Reduces any x < R, and converts it unless it is to stay plain.
   Id admit(Id x, bool plain) {
     if (coefficients_) return residue(Op::to_coefficients, x);
-    return residue(Op::mul, x, field(plain || !scaled_ ? at_.one : at_.radix));
+    return residue(Op::mul, x, field(plain || !scaled_ ? at_.one : at_.entry));
   }
   Id append_piece(Id high, Id piece, bool plain) {
     const Id shifted = residue(Op::mul, high, field(at_.radix));
@@ -182,7 +182,7 @@ class Representer {
     return append_piece(admit(residue(Op::from_word, high), false), low, false);
   }
 
-  // Divsteps take x R to 1 / (x R), two factors of R short. They only know the odd part of m. If m
+  // Divsteps take x S to 1 / (x S), two factors of S short. They only know the odd part of m. If m
   // is even, an odd y that is right modulo the odd part is right modulo 2 as well, and each of
   // Newton's steps doubles the power of two.
   Id invert(Id x) {
@@ -221,14 +221,15 @@ class Representer {
     return scaled_ && !own_sums_ && built_in(id) != nullptr && !plain_[id];
   }
 
-  // The plain value of x c, for a constant c, is (x R) c / R: one product, or none if c is R.
+  // The plain value of x c, for a constant c, is (x S) c / S: one product, or none if c is S.
   void note_plain_product(Id id) {
     for (const int i : {0, 1}) {
       const Id c = steps_[id].operands.at(i);
       const Id x = renamed_[steps_[id].operands.at(1 - i)];
       if (plain_[id] || !folds_into_leaving(c)) continue;
-      const bool is_radix = *built_in(c) == Integer(1) << target_.limbs * target_.limb_bits;
-      left_[id] = is_radix ? x : residue(Op::mul, x, left_[c]);
+      const unsigned limbs = kernels::scale_limbs(target_.limbs, target_.reducer);
+      const bool is_scale = *built_in(c) == Integer(1) << limbs * target_.limb_bits;
+      left_[id] = is_scale ? x : residue(Op::mul, x, left_[c]);
     }
   }
 

@@ -10,7 +10,7 @@ std::shared_ptr<const SharedTable::Image> SharedTable::image(const kernels::Layo
   const unsigned bits = layout.limb_bits;
   const unsigned words = (bits + 31) / 32;
   const std::size_t entry_words = std::size_t{layout.limbs} * words;
-  const unsigned shift = kernels::montgomery_form(layout.reducer) ? layout.limbs * bits : 0;
+  const unsigned shift = kernels::scale_limbs(layout.limbs, layout.reducer) * bits;
   Image image((entries_.size() + 1) * entry_words);
   Integer held;
   for (std::size_t i = 0; i < entries_.size(); ++i) {

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -73,6 +74,14 @@ struct Method {
   std::size_t device_items = 0;  ///< That keep every device busy; 0 on a CPU.
 };
 
+/// Bare multiply instructions, to time beside real work. One call of `run`, a fraction of a
+/// millisecond on the calling thread, issues as many as `products` schoolbook Montgomery products
+/// hold.
+struct Ceiling {
+  double products = 0;
+  void (*run)() = nullptr;
+};
+
 /// Runs batches. An engine never changes, so any number of threads may use one at once.
 ///
 /// Every operand, the modulus `m` too, is shared or per item; per-item operands must have one
@@ -93,6 +102,8 @@ class Engine {
   [[nodiscard]] Engine with_threads(unsigned threads) const;
   /// Throws Error, with the reason, if the forced reduction does not fit m.
   [[nodiscard]] Method method(const Modulus& m) const;
+  /// For the back end of method(m) and the size of m, unless that back end is not the processor's.
+  [[nodiscard]] std::optional<Ceiling> ceiling(const Modulus& m) const;
 
   Results add(const Operand& a, const Operand& b, const Operand& m, Destination out = {}) const;
   Results sub(const Operand& a, const Operand& b, const Operand& m, Destination out = {}) const;

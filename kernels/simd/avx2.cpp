@@ -32,6 +32,17 @@ struct Avx2 {
   }
 };
 
+// No product waits for another, so one register takes them all.
+void probe() {
+  const Avx2::Raw factor = Avx2::Raw{} + 0x1e3779b9;
+  for (long round = 0; round < Probe::rounds; ++round) {
+    Avx2::Raw product;
+    asm volatile(".rept %c2\nvpmuludq %1, %1, %0\n.endr"
+                 : "=&x"(product)
+                 : "x"(factor), "i"(Probe::width));
+  }
+}
+
 constexpr auto ranges = ranges_32_bits<Avx2>;
 
 }  // namespace
@@ -55,7 +66,8 @@ const Backend& avx2_backend() {
                                        .why_unusable = why_unusable,
                                        .karatsuba_leaf = 16,
                                        .fewest_items = 3,
-                                       .fewest_packs = 4});
+                                       .fewest_packs = 4,
+                                       .probe = {probe, 4}});
   return backend;
 }
 

@@ -20,7 +20,10 @@ struct Ifma {
 #endif
     return mask;
   }
-  MODLANE_INLINE static Raw select(Raw mask, Raw a, Raw b) { return b ^ ((a ^ b) & mask); }
+  // In one instruction that overwrites b. From & and ^, GCC overwrites a copy of the mask.
+  MODLANE_INLINE static Raw select(Raw mask, Raw a, Raw b) {
+    return Raw(_mm512_ternarylogic_epi64(__m512i(b), __m512i(mask), __m512i(a), 0xb8));
+  }
   MODLANE_INLINE static Raw equal(Raw a, Raw b) { return opaque(Raw(a == b)); }
   MODLANE_INLINE static Raw negative(Raw a) { return opaque(Raw(Signed(a) >> 63)); }
   MODLANE_INLINE static Raw mul_signed(Raw a, Raw b) {
@@ -34,6 +37,29 @@ struct Ifma {
     return Raw(_mm512_madd52hi_epu64(__m512i(t), __m512i(a), __m512i(b)));
   }
 };
+
+// In assembly, as a compiler spills the accumulators of the same loop written with intrinsics.
+// The factors are not zero, so the core draws the power that it would in earnest.
+void probe() {
+  long left = Probe::rounds;
+  asm volatile(
+      "vpbroadcastq %[x], %%zmm14\n"
+      "vpbroadcastq %[y], %%zmm15\n"
+      "1:\n"
+      ".irp reg, 0, 1, 2, 3, 4, 5, 6\n"
+      "vpmadd52luq %%zmm14, %%zmm15, %%zmm\\reg\n"
+      ".endr\n"
+      ".irp reg, 7, 8, 9, 10, 11, 12, 13\n"
+      "vpmadd52huq %%zmm14, %%zmm15, %%zmm\\reg\n"
+      ".endr\n"
+      "dec %[left]\n"
+      "jnz 1b\n"
+      "vzeroupper"
+      : [left] "+&r"(left)
+      : [x] "r"(0x9e3779b97f4a7L), [y] "r"(0xbf58476d1ce4dL)
+      : "cc", "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9",
+        "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15");
+}
 
 constexpr auto ranges = ranges_52_bits<Ifma>;
 
@@ -57,8 +83,9 @@ const Backend& avx512ifma_backend() {
   static constexpr CpuBackend backend({.name = "avx512ifma",
                                        .ranges = ranges,
                                        .why_unusable = why_unusable,
-                                       .karatsuba_leaf = 16,
-                                       .fewest_items = 0});
+                                       .karatsuba_leaf = 11,
+                                       .fewest_items = 0,
+                                       .probe = {probe, 8, 2}});
   return backend;
 }
 

@@ -31,10 +31,14 @@ struct CpuTraits {
       1;  // Worth having in a tile, even if its arrays then leave the L1 cache.
   unsigned slot_budget = ~0U;  // All slots are in ordinary memory.
   bool checked = false;
+  Probe probe{};
 };
 
 // The unrolled pseudo-Mersenne kernels start here. Shorter moduli leave no room to fold into.
 constexpr unsigned fewest_folded_limbs(unsigned limb_bits) { return limb_bits > 32 ? 3 : 5; }
+
+// From here, split lanes gain by bipartite.hpp.
+inline constexpr unsigned fewest_bipartite_limbs = 32;
 
 // Whether there is one for two digits, as secp256k1 needs on 32-bit factors.
 constexpr bool folds_two_digits(unsigned limbs, unsigned limb_bits) {
@@ -62,6 +66,7 @@ class CpuBackend final : public Backend {
   [[nodiscard]] std::string_view name() const override { return traits_.name; }
   [[nodiscard]] std::string_view why_unusable() const override { return traits_.why_unusable(); }
   [[nodiscard]] std::size_t fewest_items() const override { return traits_.fewest_items; }
+  [[nodiscard]] Probe probe() const override { return traits_.probe; }
   [[nodiscard]] Merit merit(const Request& request) const override;
   [[nodiscard]] Layout layout(const Request& request) const override;
   [[nodiscard]] std::size_t best_packs(const Layout& layout, const Code& code) const override;

@@ -89,6 +89,10 @@ std::optional<Layout> cpu_layout(const CpuTraits& traits, const Request& request
     layout.reducer = Reducer::folding;
   }
   layout.karatsuba_levels = karatsuba_levels(request, layout.limbs, traits.karatsuba_leaf);
+  if (request.reducer == Reducer::montgomery && is_split(layout) && layout.karatsuba_levels != 0 &&
+      layout.limbs >= fewest_bipartite_limbs) {
+    layout.reducer = Reducer::bipartite;
+  }
   if (request.reducer == Reducer::pseudo_mersenne) layout.fold_digits = fold_digits(*range, layout);
   layout.near_power = near_power(layout);
   // An unrolled fold needs no more of c than its sign, so moduli with any short c share lanes.
@@ -98,7 +102,10 @@ std::optional<Layout> cpu_layout(const CpuTraits& traits, const Request& request
   layout.max_magnitude = 1U << std::min(6U, 62 - range->limb_bits);
   layout.max_spread = 4;
   layout.max_spread_product = max_spread_product(*range, layout);
-  layout.entries_per_product = 3 * layout.limbs + 4;  // n steps against 4n^2 or so.
+  // n steps against 4n^2 or so. A bipartite product is quicker, and its tables are in the L2 cache.
+  layout.entries_per_product =
+      layout.reducer == Reducer::bipartite ? layout.limbs / 2 + 40 : 3 * layout.limbs + 4;
+  layout.pairs_lookups = is_split(layout) && range == traits.ranges.end() - 1;  // One stream.
   return layout;
 }
 

@@ -70,6 +70,8 @@ class Executor {
       } else if (in->op == Op::end || in->op == Op::end_if_vartime) {
         const bool done = in->op == Op::end_if_vartime && all_set(word(in->c), packs_);
         if (++indices_[in->a] < indices_[in->b] && !done) in = first + in->k;
+      } else if (in->op == Op::lookup && in + 1 != last && looked_up_together(in[0], in[1])) {
+        ++in;
       } else if (const Fault fault = step(*in); fault != Fault::none) {
         return fault;
       }
@@ -192,6 +194,22 @@ class Executor {
     }
   }
 
+  Wanted<L> wanted(const Instruction& in, std::size_t pack) const {
+    return {residue(in.r, pack), word(in.b) + pack};
+  }
+
+  // One stream of split lanes has the registers to serve two look-ups in one array by one scan.
+  bool looked_up_together(const Instruction& in, const Instruction& next) {
+    constexpr bool can = L::split && L::streams == 1;
+    if constexpr (can) {
+      if (next.op != Op::lookup || next.a != in.a) return false;
+      for (std::size_t p = 0; p < packs_; ++p) {
+        lookup<L, 2>({wanted(in, p), wanted(next, p)}, entry(in.a, p), slot_size_, in.k, n_);
+      }
+    }
+    return can;
+  }
+
   MODLANE_INLINE Fault array_step(const Instruction& in) {
     const auto size = static_cast<std::size_t>(in.k);
     switch (in.op) {
@@ -208,7 +226,7 @@ class Executor {
         break;
       case Op::lookup:
         for (std::size_t p = 0; p < packs_; ++p) {
-          lookup<L>(residue(in.r, p), entry(in.a, p), slot_size_, size, word(in.b) + p, n_);
+          lookup<L, 1>({wanted(in, p)}, entry(in.a, p), slot_size_, size, n_);
         }
         break;
       default:

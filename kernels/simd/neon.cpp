@@ -56,6 +56,17 @@ constexpr std::array ranges{
     Range<Lanes<27>, 132, 0, 456>::describe(),
 };
 
+// No product waits for another, so one register takes them all.
+void probe() {
+  const uint32x2_t factor = vdup_n_u32(0x1e3779b9);
+  for (long round = 0; round < Probe::rounds; ++round) {
+    uint64x2_t product;
+    asm volatile(".rept %c2\numull %0.2d, %1.2s, %1.2s\n.endr"
+                 : "=&w"(product)
+                 : "w"(factor), "i"(Probe::width));
+  }
+}
+
 }  // namespace
 
 const Backend& neon_backend() {
@@ -63,7 +74,8 @@ const Backend& neon_backend() {
                                        .ranges = ranges,
                                        .why_unusable = [] { return std::string_view(); },
                                        .karatsuba_leaf = 16,
-                                       .fewest_items = 3});
+                                       .fewest_items = 3,
+                                       .probe = {probe, 2}});
   return backend;
 }
 

@@ -3,13 +3,29 @@
 #include "kernels/simd/scalar_isa.hpp"
 
 namespace modlane::kernels {
+namespace {
+
+void probe() {
+  Limb factor = 0x04e3779b97f4a7c1;
+  for (long round = 0; round < Probe::rounds; ++round) {
+    MODLANE_UNROLL
+    for (unsigned i = 0; i < Probe::width; ++i) {
+      asm volatile("" : "+r"(factor));
+      const __uint128_t product = __uint128_t{factor} * factor;
+      asm volatile("" : : "r"(static_cast<Limb>(product)), "r"(static_cast<Limb>(product >> 64)));
+    }
+  }
+}
+
+}  // namespace
 
 const Backend& portable_backend() {
   static constexpr CpuBackend backend({.name = "portable",
                                        .ranges = ranges_64_bits<ScalarIsa>,
                                        .why_unusable = [] { return std::string_view(); },
                                        .karatsuba_leaf = 16,
-                                       .fewest_items = 0});
+                                       .fewest_items = 0,
+                                       .probe = {probe}});
   return backend;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/barrett.hpp"
+#include "kernels/bipartite.hpp"
 #include "kernels/classical.hpp"
 #include "kernels/cyclotomic.hpp"
 #include "kernels/folding.hpp"
@@ -112,6 +113,9 @@ class Range {
   }
 
   static Kernels<L> choose(const Layout& layout) {
+    if constexpr (L::split && Last >= fewest_bipartite_limbs) {
+      if (layout.reducer == Reducer::bipartite) return {separated_kernels<Bipartite<L>>};
+    }
     switch (layout.reducer) {
       case Reducer::montgomery:
         return {montgomery(layout)};

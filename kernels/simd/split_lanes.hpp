@@ -39,7 +39,7 @@ struct SplitLanes : WordLanes<Isa, S> {
 
   // The low half of a b can only round t0 up to a multiple of B, so it is never computed.
   MODLANE_INLINE static void cancel(const Acc& t0, Acc& t1, const V& a, const V& b) {
-    t1 = add_high(t1 + carry(t0 + Base::splat(mask)), a, b);
+    t1 = t1 + add_high(carry(t0 + Base::splat(mask)), a, b);
   }
 
   // Shifts run on other pipes than the multiplier, so a power of two uses one of each, or a shift

@@ -61,6 +61,10 @@ struct WordLanes {
   static constexpr unsigned lanes = sizeof(V) / sizeof(Limb);
 
   MODLANE_INLINE static V splat(Limb x) { MODLANE_EACH_STREAM(Raw{} + x); }
+  // GCC would read memory again for each instruction that takes the value.
+  MODLANE_INLINE static V read_once(const V& a) {
+    MODLANE_EACH_STREAM(*static_cast<const volatile Raw*>(&a.raw[s]));
+  }
   MODLANE_INLINE static V equal(const V& a, const V& b) {
     MODLANE_EACH_STREAM(Isa::equal(a.raw[s], b.raw[s]));
   }

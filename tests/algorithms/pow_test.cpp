@@ -41,6 +41,21 @@ BACKEND_TEST_CASE("an exponent per lane, under every method", "[pow]") {
   }
 }
 
+// The models' checks would stand between two look-ups, and keep them from sharing a scan.
+BACKEND_TEST_CASE("secret exponents of an odd and an even number of windows", "[pow][lazy][wide]") {
+  Proxy proxy(backend);
+  proxy.on_layout = [](kernels::Layout& layout) { layout.checked = false; };
+  for (const unsigned bits : {500, 1700}) {
+    const Integer m = random.odd(bits);
+    const Numbers a = random.residues(9, m);
+    for (const unsigned length : {1, 2, 3, 4, 5, 30, 33}) {
+      Numbers e;
+      while (e.size() < a.size()) e.push_back(random.number(length));
+      CHECK_ITEMS(Engine(proxy, {}).pow(a, e, m), power, a, e, m);
+    }
+  }
+}
+
 BACKEND_TEST_CASE("powers modulo a number that fills its limbs save one", "[pow][lazy]") {
   Proxy proxy(backend);
   unsigned limbs = 0;

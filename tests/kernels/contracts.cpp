@@ -44,7 +44,9 @@ Integer stored_limit(const Rig& rig, const Integer& m) {
 }
 
 Contract product_contract(const Rig& rig, const Integer& m) {
-  const Integer scale = kernels::montgomery_form(rig.layout().reducer) ? radix(rig) : 1;
+  const kernels::Layout& layout = rig.layout();
+  const Integer scale =
+      two_to(std::size_t{kernels::scale_limbs(layout.limbs, layout.reducer)} * layout.limb_bits);
   return [=, limit = stored_limit(rig, m)](const Integer& c, const Integer& a, const Integer& b) {
     return c < limit && (c * scale - a * b) % m == 0;
   };

@@ -147,6 +147,24 @@ BACKEND_TEST_CASE("large kernels at their limits", "[kernels][slow]") {
   }
 }
 
+// On 52-bit limbs these are bipartite, and each makes one factor of wrapped.hpp a limb too long.
+BACKEND_TEST_CASE("long products whose wrapped factor is -1", "[kernels][lazy][wide]") {
+  const Engine montgomery(backend, {.reduction = Reduction::montgomery});
+  for (const unsigned limbs : {32, 33, 38, 63}) {
+    unsigned length = kernels::BipartiteShape(limbs).length;
+    for (unsigned halvings = 0; kernels::halves(length, halvings); ++halvings) {
+      length /= 2;
+      const Integer ring = two_to(std::size_t{52} * length) + 1;
+      const Integer m = ring * random.odd(52 * (limbs - length) - 3) + (2 << halvings);
+      CAPTURE(m);
+      check_products(montgomery, random, m);
+      const Numbers a = random.hard_residues(m, montgomery.method(Modulus(m)));
+      const Numbers b = random.residues(a.size(), m);
+      CHECK_ITEMS(montgomery.mul(a, b, m), product, a, b, m);
+    }
+  }
+}
+
 BACKEND_TEST_CASE("the bound check fails from the first value past its bound", "[kernels][lazy]") {
   for (const unsigned bits : {20, 200, 1000}) {
     const Integer m = random.odd(bits);

@@ -123,7 +123,7 @@ BACKEND_TEST_CASE("each lane reads its own entry of an array, and 0 outside it",
 BACKEND_TEST_CASE("all lanes read one table", "[program][sanitize]") {
   for (const Integer& m :
        {Integer(1), Integer(1000), random.odd(79), Modulus("p256").value(),
-        random.modulus_for(Reduction::cyclotomic, 200), random.odd(at_most(backend, 1100))}) {
+        random.modulus_for(Reduction::cyclotomic, 200), random.odd(at_most(backend, 1700))}) {
     const Numbers entries = random.integers(19, bit_length(m) + 70);
     const Formula formula(
         [&](const Scalar& k) { return Table(entries).gather_vartime(k.window(0, 32)) + 1; });
@@ -140,11 +140,14 @@ BACKEND_TEST_CASE("all lanes read one table", "[program][sanitize]") {
 }
 
 BACKEND_TEST_CASE("a product with a constant is seen by its plain value", "[program]") {
-  for (const Integer& m : {random.odd(79), random.odd(256), Modulus("p256").value()}) {
+  for (const Integer& m : {random.odd(79), random.odd(256), Modulus("p256").value(),
+                           random.odd(at_most(backend, 1700))}) {
     const Numbers a = random.residues(20, m);
     const Numbers b = random.residues(20, m);
-    for (const Integer& c : {radix(engine.method(Modulus(m))),
-                             Integer(-radix(engine.method(Modulus(m)))), Integer(1000)}) {
+    // 2^884 is the scale of 1,700 bits in a bipartite layout.
+    for (const Integer& c :
+         {radix(engine.method(Modulus(m))), Integer(-radix(engine.method(Modulus(m)))),
+          Integer(1000), two_to(884)}) {
       const Formula formula([&](const Residue& x, const Residue& y) {
         const Residue product = (x + x + y) * c;
         return std::tuple(bits(product, 3, 32), product < c * y, product);
