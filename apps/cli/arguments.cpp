@@ -41,7 +41,7 @@ constexpr std::array<Command, 11> commands{{
     {"primes", run_primes, "Search for primes of a special form, fastest first", nullptr,
      "modlane primes --form pseudo-mersenne --bits 255 --count 1    # 2^255-19"},
     {"bench", run_bench, "Measure throughput beside GMP's, and check the results", nullptr,
-     "modlane bench --threads 1"},
+     "modlane bench --threads 1 -m p384"},
 }};
 
 template <class Choice>
@@ -60,9 +60,13 @@ void add_choice(CLI::App& app, const std::string& flag, Choice& target,
   });
 }
 
-void add_modulus_options(CLI::App& app, Request& request) {
+void add_modulus(CLI::App& app, Request& request) {
   add_value(app, "-m,--modulus", "M", "A number, an expression such as 2^255-19, or a name: p256",
             [&](const std::string& text) { request.modulus.emplace(text); });
+}
+
+void add_modulus_options(CLI::App& app, Request& request) {
+  add_modulus(app, request);
   add_choice(app, "--reduction", request.engine.reduction,
              {all_reductions.begin(), all_reductions.end()});
   add_choice(app, "--multiplier", request.engine.multiplier,
@@ -79,7 +83,9 @@ void add_command(CLI::App& parent, const Command& command, Request& request) {
     add_count(app, "--bits", "The primes' length", max_modulus_bits, request.bits);
     app.get_option("--bits")->required();
     add_count(app, "--count", "How many of each form (default: 5)", 1'000'000, request.count);
-  } else if (command.run != run_bench) {
+  } else if (command.run == run_bench) {
+    add_modulus(app, request);
+  } else {
     add_modulus_options(app, request);
   }
   if (command.run == run_eval) {

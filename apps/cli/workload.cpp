@@ -12,7 +12,9 @@ constexpr std::size_t max_width = max_modulus_bits / 64;
 /// Each thread gets many tiles, and a run takes GMP from milliseconds to a fraction of a second.
 std::size_t batch_size(Work work, std::size_t width, unsigned threads) {
   if (work == Work::mul) return std::max<std::size_t>(262144, 16384 * threads) / width;
-  return std::max<std::size_t>(64, 32768 / (width * width)) * threads;
+  if (work == Work::inv) return std::max<std::size_t>(1024, 32768 / width) * threads;
+  const std::size_t size = work == Work::pow ? 32768 : 8192;
+  return std::max<std::size_t>(width > 32 ? 32 : 64, size / (width * width)) * threads;
 }
 
 void store(const Integer& value, Limb* out, std::size_t width) {
@@ -20,10 +22,14 @@ void store(const Integer& value, Limb* out, std::size_t width) {
   std::fill(std::copy_n(mpz_limbs_read(value.get_mpz_t()), size, out), out + width, 0);
 }
 
-std::vector<Limb> random_residues(std::size_t items, const Integer& m, gmp_randclass& random) {
+std::vector<Limb> random_residues(std::size_t items, const Integer& m, gmp_randclass& random,
+                                  bool units = false) {
   const std::size_t width = mpz_size(m.get_mpz_t());
   std::vector<Limb> limbs(items * width);
-  for (std::size_t i = 0; i < items; ++i) store(random.get_z_range(m), &limbs[i * width], width);
+  for (std::size_t i = 0; i < items;) {
+    const Integer value = random.get_z_range(m);
+    if (!units || gcd(value, m) == 1) store(value, &limbs[width * i++], width);
+  }
   return limbs;
 }
 
@@ -39,7 +45,8 @@ Workload::Workload(Work work, Modulus modulus, unsigned threads, gmp_randclass& 
       modulus_(std::move(modulus)),
       threads_(threads),
       width_(mpz_size(modulus_.value().get_mpz_t())),
-      a_(random_residues(batch_size(work, width_, threads), modulus_.value(), random)),
+      a_(random_residues(batch_size(work, width_, threads), modulus_.value(), random,
+                         work == Work::inv)),
       b_(random_residues(items(), modulus_.value(), random)),
       chain_(&chain) {}
 
@@ -61,14 +68,19 @@ void Workload::run_gmp(std::vector<Limb>& out) const {
   {
     std::array<Limb, 2 * max_width> product{};
     std::array<Limb, max_width + 1> quotient{};
-    Integer power;
+    Integer result;
 #pragma omp for schedule(static)
     for (std::size_t at = 0; at < a_.size(); at += width_) {
-      if (work_ == Work::pow) {
+      if (work_ == Work::pow || work_ == Work::inv) {
         mpz_t a;
         mpz_t b;
-        mpz_powm(power.get_mpz_t(), mpz_roinit_n(a, &a_[at], n), mpz_roinit_n(b, &b_[at], n), m);
-        store(power, &out[at], width_);
+        mpz_roinit_n(a, &a_[at], n);
+        if (work_ == Work::inv) {
+          mpz_invert(result.get_mpz_t(), a, m);
+        } else {
+          mpz_powm(result.get_mpz_t(), a, mpz_roinit_n(b, &b_[at], n), m);
+        }
+        store(result, &out[at], width_);
         continue;
       }
       for (unsigned round = 0; round < rounds; ++round) {
@@ -85,6 +97,7 @@ Results Workload::run(const Engine& engine, std::vector<Limb>& out) const {
   const Destination destination{out, width_};
   if (work_ == Work::mul) return engine.mul(a, b, modulus_, destination);
   if (work_ == Work::resident_mul) return engine.run(chain_, {a, b}, modulus_, destination);
+  if (work_ == Work::inv) return engine.inv(a, modulus_, destination);
   return engine.pow(a, b, modulus_, destination);
 }
 

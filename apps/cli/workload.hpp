@@ -13,6 +13,7 @@ enum class Work : std::uint8_t {
   mul,           ///< a * b, from and to arrays of limbs.
   resident_mul,  ///< a * b * ... * b, with chain_length multiplications between load and store.
   pow,           ///< a^b, with an exponent per item as wide as the modulus.
+  inv,           ///< 1 / a, for units.
 };
 
 inline constexpr unsigned chain_length = 1000;
@@ -22,7 +23,7 @@ class Workload {
   Workload(Work work, Modulus modulus, unsigned threads, gmp_randclass& random);
 
   [[nodiscard]] std::size_t items() const { return a_.size() / width_; }
-  /// The multiplications or exponentiations of one run.
+  /// The multiplications, exponentiations or inversions of one run.
   [[nodiscard]] std::size_t operations() const;
   /// Room for the results of a run, holding no valid residue.
   [[nodiscard]] std::vector<Limb> blank_results() const;

@@ -76,9 +76,26 @@ class Usage(CommandTest):
                     self.check_refused(f"mul -m 7 --backend {name}", each["reason"])
 
     def test_bench_agrees_with_gmp(self):
-        done = run("bench --json --backend portable --threads 1")
-        self.assertEqual(done.returncode, 0)
-        results = json.loads(done.stdout)["results"]
-        kinds = {(row["operation"], row["data"], row["backend"], row["correct"]) for row in results}
-        expected = [("mul", "arrays"), ("mul", "resident"), ("pow", "arrays")]
-        self.assertEqual(kinds, {(*kind, "portable", True) for kind in expected})
+        # The second is even, and most of its residues have no inverse.
+        for modulus, bits, reduction in [("p256", 256, "solinas"), ("2*3^160", 255, "barrett")]:
+            done = run(f"bench --json --backend portable --threads 1 -m {modulus}")
+            self.assertEqual(done.returncode, 0)
+            report = json.loads(done.stdout)
+            results, methods = report["results"], report["methods"]
+            self.assertEqual(
+                [(row["operation"], row["data"], "share_of_ceiling" in row) for row in results],
+                [
+                    ("mul", "arrays", True),
+                    ("mul", "resident", True),
+                    ("pow", "arrays", False),
+                    ("inv", "arrays", False),
+                ],
+            )
+            self.assertEqual(
+                {(row["bits"], row["backend"], row["correct"]) for row in results + methods},
+                {(bits, "portable", True)},
+            )
+            tried = [(row["reduction"], row["multiplier"]) for row in methods]
+            self.assertEqual(tried[:2], [(reduction, "schoolbook"), (reduction, "karatsuba")])
+            self.assertIn(("classical", "schoolbook"), tried)
+            self.assertEqual(len(tried), len(set(tried)))
