@@ -1,18 +1,27 @@
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(fmt REQUIRED)
 
-add_library(modlane_bench STATIC peers.cpp report.cpp timing.cpp workload.cpp)
+add_library(modlane_bench STATIC against_gmp.cpp peers.cpp report.cpp timing.cpp workload.cpp)
 target_include_directories(modlane_bench PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(modlane_bench PUBLIC modlane fmt::fmt OpenMP::OpenMP_CXX PRIVATE OpenSSL::Crypto)
 
-add_executable(modlane_targets ceiling.cpp targets.cpp)
-target_link_libraries(modlane_targets PRIVATE modlane_bench)
+# Intel's crypto_mb is found through CMAKE_PREFIX_PATH. Without it, its rows are reported as skipped.
+find_path(MODLANE_CRYPTO_MB_INCLUDE crypto_mb/x25519.h PATH_SUFFIXES aggregator)
+find_library(MODLANE_CRYPTO_MB libcrypto_mb.a)
+add_library(modlane_crypto_mb INTERFACE)
+if(MODLANE_CRYPTO_MB AND MODLANE_CRYPTO_MB_INCLUDE)
+  target_compile_definitions(modlane_crypto_mb INTERFACE MODLANE_HAS_CRYPTO_MB)
+  target_include_directories(modlane_crypto_mb SYSTEM INTERFACE ${MODLANE_CRYPTO_MB_INCLUDE})
+  target_link_libraries(modlane_crypto_mb INTERFACE ${MODLANE_CRYPTO_MB} OpenSSL::Crypto)
+endif()
 
-add_executable(modlane_reductions reductions.cpp)
-target_link_libraries(modlane_reductions PRIVATE modlane_bench)
+add_executable(modlane_targets lead.cpp targets.cpp)
+target_link_libraries(modlane_targets PRIVATE modlane_bench modlane_crypto_mb)
 
-add_executable(modlane_spu_cycles spu_cycles.cpp)
-target_link_libraries(modlane_spu_cycles PRIVATE modlane_bench)
+foreach(name IN ITEMS reductions scaling sizes spu_cycles)
+  add_executable(modlane_${name} ${name}.cpp)
+  target_link_libraries(modlane_${name} PRIVATE modlane_bench)
+endforeach()
 
 foreach(area IN ITEMS factor ecm dlog curves)
   add_subdirectory(${area})

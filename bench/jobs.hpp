@@ -49,6 +49,16 @@ struct Factors {
   Numbers a, b;
 };
 
+// The ratio is a resident multiply's share of the ceiling.
+inline Comparison chain_against_ceiling(const Engine& engine, std::size_t bits, int rounds = 15) {
+  const Factors in(random_odd(bits), bits > 1100 ? 32 : 384);
+  Chain chain(engine, in.m, in.a, in.b);
+  const Ceiling ceiling = engine.ceiling(Modulus(in.m)).value();
+  const Comparison result = compare(chain.contender(), {ceiling.products, ceiling.run}, rounds);
+  require_equal(chain.result(), in.chained());
+  return result;
+}
+
 // An exponent per item, as long as the modulus.
 struct Powers {
   Powers(Integer modulus, std::size_t count) : m(std::move(modulus)), a(random_below(m, count)) {

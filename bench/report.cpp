@@ -34,6 +34,7 @@ bool print_table(const std::vector<Row>& rows, const std::string& filter) {
                duration(result.ours_ns), row.peer, duration(result.peer_ns), result.ratio,
                result.low, result.high, row.must == 0 ? "" : fmt::format("{}", row.must),
                met ? "" : " MISSED");
+    std::fflush(stdout);
   }
   return all_met;
 }

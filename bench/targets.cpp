@@ -6,8 +6,9 @@
 #include <optional>
 #include <string>
 
-#include "bench/ceiling.hpp"
+#include "bench/against_gmp.hpp"
 #include "bench/jobs.hpp"
+#include "bench/lead.hpp"
 #include "bench/peers.hpp"
 #include "bench/report.hpp"
 
@@ -18,16 +19,6 @@ constexpr const char* ifma = "avx512ifma";
 
 Engine engine_on(const std::string& backend, Reduction reduction = Reduction::automatic) {
   return Engine({.backend = backend, .threads = 1, .reduction = reduction});
-}
-
-Comparison chain_against_ceiling(std::size_t bits) {
-  const Factors in(random_odd(bits), bits > 1024 ? 16 : 384);
-  const Engine engine = engine_on(ifma);
-  Chain chain(engine, in.m, in.a, in.b);
-  const Comparison result =
-      compare(chain.contender(), ifma_ceiling(engine.method(Modulus(in.m)).limbs));
-  require_equal(chain.result(), in.chained());
-  return result;
 }
 
 Comparison chain_against_openssl() {
@@ -47,31 +38,6 @@ Comparison special_against_generic(const std::string& backend, const char* prime
   const Comparison result = compare(special.contender(), generic.contender());
   require_equal(special.result(), in.chained());
   require_equal(special.result(), generic.result());
-  return result;
-}
-
-Comparison mul_against_gmp() {
-  const Factors in(random_odd(256), 100'000);
-  const Engine engine = engine_on(ifma);
-  const Plain a(in.a, in.m);
-  const Plain b(in.b, in.m);
-  Plain ours = a;
-  Plain theirs = b;
-  const Comparison result =
-      compare({static_cast<double>(in.a.size()),
-               [&] { engine.mul(a.array(), b.array(), in.m, ours.destination()); }},
-              gmp_mul(theirs, a, b, in.m));
-  if (ours.limbs != theirs.limbs) throw std::runtime_error("the products differ from GMP's");
-  return result;
-}
-
-Comparison pow_against_gmp(const std::string& backend, const Integer& m, std::size_t count) {
-  const Powers in(m, count);
-  std::optional<Results> ours;
-  Numbers theirs(count);
-  const Comparison result =
-      compare(in.on(engine_on(backend), ours), gmp_pow(theirs, in.a, in.e, in.m));
-  require_equal(ours.value().values(), theirs);
   return result;
 }
 
@@ -103,10 +69,12 @@ std::vector<Row> rows() {
   std::vector<Row> all;
   for (const std::size_t bits : {256, 384, 512, 1024, 2048, 4096, 8192}) {
     all.push_back({fmt::format("Resident multiply, {} bits", bits), "Ceiling", ifma,
-                   bits <= 1024 ? 0.8 : 0, [=] { return chain_against_ceiling(bits); }});
+                   bits <= 1024 ? 0.8 : 0,
+                   [=] { return chain_against_ceiling(engine_on(ifma), bits); }});
   }
   all.push_back({"Resident multiply, 256 bits", "OpenSSL", ifma, 12, chain_against_openssl});
-  all.push_back({"`mul` from and to arrays, 256 bits", "GMP", ifma, 4, mul_against_gmp});
+  all.push_back({"`mul` from and to arrays, 256 bits", "GMP", ifma, 4,
+                 [] { return mul_against_gmp(engine_on(ifma), random_odd(256), {100'000}); }});
 
   struct PowTarget {
     const char* backend;
@@ -119,15 +87,20 @@ std::vector<Row> rows() {
       const std::size_t bits = std::size_t{256} << i;
       all.push_back({fmt::format("`pow`, {} bits, {}", bits, target.backend), "GMP", target.backend,
                      target.musts[i], [=] {
-                       return pow_against_gmp(target.backend, random_odd(bits), 2048 >> 2 * i);
+                       return pow_against_gmp(engine_on(target.backend), random_odd(bits),
+                                              {2048U >> 2 * i});
                      }});
     }
   }
+  all.push_back(lead_row(1024, 1.2));
+  all.push_back(lead_row(2048, 1.3));
+  all.push_back(lead_row(3072, 0));
+  all.push_back(lead_row(4096, 1.3));
   all.push_back({"`inv`, shared modulus, 256 bits", "GMP", ifma, 30, inv_against_gmp});
   all.push_back({"`pow`, even modulus, 1024 bits", "GMP", ifma, 2,
-                 [] { return pow_against_gmp(ifma, 2 * random_odd(1023), 128); }});
+                 [] { return pow_against_gmp(engine_on(ifma), 2 * random_odd(1023), {128}); }});
   all.push_back({"A batch of one `pow`, 2048 bits", "GMP", ifma, 0.5,
-                 [] { return pow_against_gmp("auto", random_odd(2048), 1); }});
+                 [] { return pow_against_gmp(engine_on("auto"), random_odd(2048), {1}); }});
   all.push_back(
       {"Two threads, `pow`, 1024 bits", "One thread", "portable", 1.85, two_threads_against_one});
 

@@ -1,0 +1,11 @@
+// Constant-time pow with a modulus per item, beside Intel's crypto_mb.
+#pragma once
+
+#include "bench/report.hpp"
+
+namespace modlane::bench {
+
+// For 1,024, 2,048, 3,072 or 4,096 bits.
+Row lead_row(unsigned bits, double must);
+
+}  // namespace modlane::bench
