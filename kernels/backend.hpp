@@ -94,6 +94,9 @@ class Backend {
   [[nodiscard]] virtual std::size_t fewest_items() const = 0;
   // Whether it runs on a device. Its tiles are then a power of two, at most best_packs().
   [[nodiscard]] virtual bool offloads() const { return false; }
+  // Whether a simulator runs it, so that `auto` must pass it over.
+  [[nodiscard]] virtual bool simulated() const { return false; }
+  [[nodiscard]] virtual unsigned most_modulus_bits() const { return ~0U; }
   // How many host threads should run tiles, given how many the user allows to compute.
   [[nodiscard]] virtual unsigned workers(unsigned threads) const { return threads; }
 

@@ -82,9 +82,11 @@ class Divsteps {
     V g_row = L::splat(Limb{1} << 32);
     for (unsigned i = 0; i < steps; ++i) {
       const V odd = L::negative(g << 63);
-      const V swap = odd & L::negative(minus_delta);
-      const V next_g = g + (((f & odd) ^ swap) - swap);
-      const V next_g_row = g_row + (((f_row & odd) ^ swap) - swap);
+      // Negating first keeps that off the path from one g to the next.
+      const V positive = L::negative(minus_delta);
+      const V swap = odd & positive;
+      const V next_g = g + (((f ^ positive) - positive) & odd);
+      const V next_g_row = g_row + (((f_row ^ positive) - positive) & odd);
       f = select(swap, g, f);
       f_row = select(swap, g_row, f_row) << 1;
       g = next_g >> 1;

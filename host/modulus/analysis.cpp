@@ -3,7 +3,6 @@
 #include "host/modulus/forms.hpp"
 #include "host/modulus/names.hpp"
 #include "kernels/matrices.hpp"
-#include "kernels/spu/spu_backend.hpp"
 
 namespace modlane::host {
 namespace {
@@ -119,7 +118,7 @@ Request fastest(mpz_srcptr m, const Options& options, const kernels::Backend& ba
 }
 
 bool too_long(mpz_srcptr m, const kernels::Backend& backend) {
-  return is_simulated(backend) && mpz_sizeinbase(m, 2) > kernels::spu::max_bits;
+  return mpz_sizeinbase(m, 2) > backend.most_modulus_bits();
 }
 
 // For a modulus that has the reduction's form.
@@ -157,10 +156,11 @@ std::string why_unfit(mpz_srcptr m, const Options& options, const kernels::Backe
   const std::string reduction = std::string(name(options.reduction)) + " reduction";
   const std::string text = "back end " + std::string(backend.name());
   if (too_long(m, backend)) {
-    return text + " takes moduli of at most " + std::to_string(kernels::spu::max_bits) + " bits";
+    return text + " takes moduli of at most " + std::to_string(backend.most_modulus_bits()) +
+           " bits";
   }
   if (Requests(m, options).forced(options.reduction)) {
-    if (is_simulated(backend)) {
+    if (backend.simulated()) {
       return text + " has only montgomery, barrett, and solinas for the primes that have a kernel";
     }
     return backend.offloads() ? text + what_device_lacks(options.reduction)

@@ -6,7 +6,6 @@
 
 #include "host/schedule/buffer.hpp"
 #include "kernels/constants.hpp"
-#include "kernels/spu/spu_backend.hpp"
 
 namespace modlane::host {
 namespace {
@@ -60,7 +59,7 @@ double time_product(const Backend& backend, unsigned modulus_bits) {
 CpuChoice::CpuChoice(std::span<const Backend* const> backends, Trial trial)
     : portable_(backends.front()), last_(portable_), trial_(std::move(trial)) {
   for (const Backend* each : backends) {
-    if (!each->offloads() && !is_simulated(*each) && each->why_unusable().empty()) last_ = each;
+    if (!each->offloads() && !each->simulated() && each->why_unusable().empty()) last_ = each;
   }
 }
 

@@ -23,6 +23,8 @@ class SpuBackend final : public Backend {
   [[nodiscard]] std::string_view name() const override { return "spu"; }
   [[nodiscard]] std::string_view why_unusable() const override { return {}; }
   [[nodiscard]] std::size_t fewest_items() const override { return SIZE_MAX; }
+  [[nodiscard]] bool simulated() const override { return true; }
+  [[nodiscard]] unsigned most_modulus_bits() const override { return spu::max_bits; }
   [[nodiscard]] Merit merit(const Request& request) const override;
   [[nodiscard]] Layout layout(const Request& request) const override;
   [[nodiscard]] std::size_t best_packs(const Layout& layout, const Code& code) const override;
@@ -37,8 +39,5 @@ class SpuBackend final : public Backend {
 };
 
 const Backend& spu_backend();
-
-// No job is large enough to gain from such a back end, and it does not take every modulus.
-inline bool is_simulated(const Backend& backend) { return backend.fewest_items() == SIZE_MAX; }
 
 }  // namespace modlane::kernels
