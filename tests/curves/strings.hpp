@@ -66,7 +66,7 @@ inline std::string first_difference(const CurveResults& results, const Texts& ex
 
 // Models, checked builds and the PTX interpreter get a sample of the longer tests.
 inline bool is_slow(const kernels::Backend& backend) {
-  return emulated() || is_simulated(backend) || backend.layout({.modulus_bits = 1}).checked;
+  return emulated() || backend.simulated() || backend.layout({.modulus_bits = 1}).checked;
 }
 
 }  // namespace modlane::test

@@ -70,7 +70,7 @@ BACKEND_TEST_CASE("the reduction is found from the value", "[modulus]") {
     CHECK(found(name) == Reduction::solinas);
   CHECK(found("3^200") == Reduction::montgomery);
   CHECK(found("3^200+1") == Reduction::barrett);
-  if (is_simulated(backend)) return;
+  if (backend.simulated()) return;
   for (const char* text : {"2^256-189", "2^512-569"}) {
     CHECK(found(text) == Reduction::pseudo_mersenne);
   }
@@ -82,7 +82,7 @@ BACKEND_TEST_CASE("the reduction is found from the value", "[modulus]") {
 BACKEND_TEST_CASE("a forced method is the one used", "[modulus]") {
   for (const Reduction reduction : {Reduction::montgomery, Reduction::barrett, Reduction::solinas,
                                     Reduction::pseudo_mersenne}) {
-    if (reduction == Reduction::pseudo_mersenne && is_simulated(backend)) continue;
+    if (reduction == Reduction::pseudo_mersenne && backend.simulated()) continue;
     for (const Multiplier multiplier : {Multiplier::schoolbook, Multiplier::karatsuba}) {
       const Engine forced(backend, {.reduction = reduction, .multiplier = multiplier});
       const Method method = forced.method(Modulus("p25519"));

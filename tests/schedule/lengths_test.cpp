@@ -71,7 +71,7 @@ BACKEND_TEST_CASE("lengths around a task of one tile", "[schedule]") {
 
 BACKEND_TEST_CASE("lengths around a task of many tiles", "[schedule][slow]") {
   for (const std::size_t bits : {30, 256}) {
-    check_lengths(backend, random, Formula(&cubed), bits, is_simulated(backend) ? 8 : 64);
+    check_lengths(backend, random, Formula(&cubed), bits, backend.simulated() ? 8 : 64);
   }
 }
 

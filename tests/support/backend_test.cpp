@@ -12,7 +12,7 @@ void on_each_backend(std::string_view tags,
     const bool about_lazy = tags.find("[lazy]") != std::string_view::npos;
     if (about_lazy && backend->layout({.modulus_bits = 1}).full_words()) continue;
     const bool wide = tags.find("[wide]") != std::string_view::npos;
-    if (wide && is_simulated(*backend)) continue;
+    if (wide && backend->simulated()) continue;
     INFO("MODLANE_TEST_BACKEND=" << backend->name() << " MODLANE_TEST_SEED=" << seed);
     Random random(seed);
     // Caught here, an exception is still reported with the seed.

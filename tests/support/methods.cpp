@@ -55,7 +55,7 @@ bool fits(const kernels::Backend& backend, const Integer& m, Reduction reduction
 }
 
 unsigned at_most(const kernels::Backend& backend, unsigned bits) {
-  return is_simulated(backend) ? std::min(bits, kernels::spu::max_bits) : bits;
+  return std::min(bits, backend.most_modulus_bits());
 }
 
 std::vector<unsigned> boundary_sizes(const kernels::Backend& backend, unsigned least,

@@ -4,7 +4,6 @@
 #include <functional>
 #include <vector>
 
-#include "kernels/spu/spu_backend.hpp"
 #include "modlane/engine.hpp"
 #include "tests/support/random.hpp"
 
