@@ -54,6 +54,8 @@ def ordered(items: Any, expected: str) -> tuple[Any, ...]:
 
 def limb_rows(array: Array) -> Any:
     """Copies only an array that is not contiguous and aligned."""
+    if numpy().ma.is_masked(array):
+        raise TypeError("an array of limbs cannot have masked entries")
     rows = numpy().require(array, requirements=["C", "A"])
     if rows.ndim != 2 or rows.dtype != "uint64":
         raise TypeError(f"limbs must be uint64 in 2 dimensions, not {rows.dtype} in {rows.ndim}")

@@ -160,5 +160,7 @@ class OtherLibraries(unittest.TestCase):
     def test_other_arrays_are_refused(self):
         for dtype, shape in (("int64", (2, 2)), (">u8", (2, 2)), ("uint64", (2, 2, 2)), (float, 2)):
             self.assertRaises(TypeError, modlane.sqr, numpy.ones(shape, dtype), 7)
+        masked = numpy.ma.masked_equal(numpy.eye(2, dtype="uint64"), 0)
+        self.assertRaisesRegex(TypeError, "masked", modlane.sqr, masked, 7)
         self.assertRaisesRegex(modlane.Error, "item 1", modlane.to_limbs, [1, 2**64], 1)
         self.assertRaisesRegex(modlane.Error, "item 0", modlane.to_limbs, [-1])
