@@ -95,7 +95,12 @@ Numbers Random::hard_residues(const Integer& m, const Method& method) {
   const Integer ones = two_to(bit_length(m) - 1) - 1;
   Numbers all{m - 1, ones, 0, mod(1, m), m / 2};
   if (mpz_odd_p(m.get_mpz_t()) != 0 && method.reduction != Reduction::barrett) {
-    const Integer leave = inverse(radix(method), m).value;
+    // Long moduli on split lanes are reduced from both ends, and scaled by half as many limbs.
+    const bool bipartite = method.limb_bits == 52 && method.limbs >= 32 &&
+                           method.reduction == Reduction::montgomery &&
+                           method.multiplier == Multiplier::karatsuba;
+    const Integer scale = bipartite ? two_to((method.limbs + 1) / 2 * 52) : radix(method);
+    const Integer leave = inverse(scale, m).value;
     for (const Integer& held : Numbers{m - 1, ones, 1}) all.emplace_back(held * leave % m);
   }
   for (int i = 0; i < 3; ++i) all.push_back(residue(m));
