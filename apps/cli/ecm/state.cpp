@@ -8,7 +8,9 @@ template <>
 struct nlohmann::adl_serializer<modlane::Integer> {
   static void to_json(json& text, const modlane::Integer& value) { text = value.get_str(16); }
   static void from_json(const json& text, modlane::Integer& value) {
-    value = modlane::Integer(text.get<std::string>(), 16);
+    if (value.set_str(text.get<std::string>(), 16) != 0) {
+      throw modlane::Error("the checkpoint is damaged");
+    }
   }
 };
 
@@ -51,13 +53,15 @@ std::string encode(const SavedEcm& saved) {
 std::string encode(const Deal& deal) { return nlohmann::json(deal).dump(); }
 std::string encode(const std::vector<ShareNews>& news) { return nlohmann::json(news).dump(); }
 
-SavedEcm decode_ecm(const std::string& text) {
+SavedEcm decode_ecm(const std::string& text) try {
   nlohmann::json saved = nlohmann::json::parse(text);
   const int found = saved.value("version", 1);
   if (found > version) throw Error("the checkpoint is of a later version of modlane");
   // That has the snapshot of a whole batch.
   if (found == 1) saved["shares"] = std::vector{Share{0, saved.at("snapshot")}};
   return saved;
+} catch (const nlohmann::json::exception&) {
+  throw Error("the checkpoint is damaged");
 }
 
 Deal decode_deal(std::string_view text) { return nlohmann::json::parse(text); }
