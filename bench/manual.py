@@ -118,7 +118,7 @@ def main() -> int:
         statuses[name], text = run(known[name])
         if statuses[name] == 2:
             continue
-        if name == "targets":
+        if name in ("targets", "dlog_targets", "dlog_steps"):
             rewrite(name, text)
         elif name == "sizes":
             rewrite(name, text.splitlines(keepends=True)[-1])
