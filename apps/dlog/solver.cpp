@@ -25,9 +25,8 @@ class Solver::State {
         settings_(settings),
         least_(instance_.interval ? instance_.interval->low : 0) {
     if (settings.memory < least_memory) throw Error("the memory must be at least 1 MiB");
-    if (!(settings.miss_chance > 0 && settings.miss_chance < 1)) {
-      throw Error("the chance of a miss must be between 0 and 1");
-    }
+    const bool is_chance = settings.miss_chance > 0 && settings.miss_chance < 1;
+    if (!is_chance) throw Error("the chance of a miss must be between 0 and 1");
   }
 
   bool step() {

@@ -29,6 +29,7 @@ struct Schedule {
   unsigned rounds;
   unsigned safe_bits;
 
+  // NOLINTNEXTLINE(clang-analyzer-core.BitwiseShift): a digit has at least one term.
   [[nodiscard]] unsigned entries() const { return 1U << (teeth - 1); }
   [[nodiscard]] unsigned complete_rounds() const {
     const unsigned excess = teeth * rounds - std::min(teeth * rounds, safe_bits);

@@ -36,6 +36,7 @@ Survey survey(const Column& column, const Group& group) {
     words += number.size;
     result.negative = result.negative || number.negative;
   }
+  // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no group is empty.
   result.mean = std::min(result.longest, 64 * words / count);
   return result;
 }

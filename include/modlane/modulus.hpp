@@ -37,7 +37,7 @@ class Modulus {
   /// Those that are short enough to be of use: c has at most half the bits, a sum at most 8 terms.
   [[nodiscard]] std::vector<SpecialForm> special_forms() const;
   /// The power of two c for which bits(a * c) and comparisons of such products cost least, which is
-  /// no product at all on the widest lanes. It depends on m alone, in every version.
+  /// none on the widest lanes for most m up to 1,600 bits. It depends on m alone, in every version.
   [[nodiscard]] Integer hash_factor() const;
 
  private:
