@@ -141,7 +141,7 @@ class Instances(InFolder):
 
 class Checkpoints(InFolder):
     def test_a_killed_run_carries_on_in_another_radix(self):
-        instance, k = planted(52)
+        instance, k = planted(49)
         self.write(instance)
         before = self.stopped_early("dlog --backend portable --threads 1 --checkpoint c i.json")
         with open("c", "a") as file:

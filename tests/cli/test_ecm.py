@@ -313,11 +313,10 @@ class Checkpoints(EcmTest):
         self.assertEqual(os.listdir(), ["c"])
 
     def test_version_2_is_read(self):
-        """Three ranks made it, and were killed in stage 1."""
-        ecm("-sigma 1:9 -c 3 -save whole 1e6 0", HARD)
+        """Three ranks made it, a curve each, and were killed in stage 2."""
         shutil.copy(FIXTURE.with_name("checkpoint-2.txt"), "c")
-        self.assertEqual(ecm("-sigma 1:9 -c 3 -save s --checkpoint c 1e6 0", HARD)[0], 0)
-        self.assertEqual(fields("s"), fields("whole"))
+        status, out, _ = ecm("-q -sigma 3:72 -c 3 --checkpoint c 500 2e7", P13 * M89)
+        self.assertEqual((status, out), (14, f"{P13} {M89}\n"))
 
     def test_version_1_is_read(self):
         """It was interrupted in stage 2, after it had taken out the 2."""
