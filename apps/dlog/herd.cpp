@@ -14,14 +14,15 @@ using namespace std::chrono_literals;
 
 // Measured. More lanes share out the dispatch, and more depth the inversion, until the walks leave
 // the caches. The device's numbers are estimates.
-constexpr unsigned cpu_depth = 192;
+constexpr unsigned cpu_depth = 256;
 constexpr unsigned device_depth = 64;
 constexpr unsigned least_device_depth = 16;
 constexpr unsigned device_excess = 8;
 constexpr unsigned spu_depth = 24;  // Its local store holds the walks and the table of jumps.
 
-std::size_t lanes_per_thread(unsigned field_bits) {
+std::size_t lanes_per_thread(unsigned field_bits, unsigned pack) {
   if (field_bits <= 206) return 96;
+  if (field_bits <= 258 && pack == 16) return 64;
   return field_bits <= 414 ? 48 : 32;
 }
 
@@ -42,7 +43,8 @@ Shape Shape::choose(const Engine& engine, const Walk& walk, double most_walks) {
   const Modulus p(walk.problem().group.p());
   const Method method = engine.method(p);
   const bool device = method.device_items != 0;
-  const double full = device ? method.device_items : engine.threads() * lanes_per_thread(p.bits());
+  const double full =
+      device ? method.device_items : engine.threads() * lanes_per_thread(p.bits(), method.lanes);
   const unsigned host_depth = method.backend == "spu" ? spu_depth : cpu_depth;
   const double deepest = device ? device_depth : host_depth;
   // A device gains more from being full than it loses to a longer lag or to more inversions.
