@@ -32,8 +32,8 @@ void checkpoint_failed(int cause, const char* verb, const std::string& name) {
 int write_all(int descriptor, std::string_view text) {
   while (!text.empty()) {
     const ssize_t count = ::write(descriptor, text.data(), text.size());
-    if (count < 0) return errno;
-    text.remove_prefix(count);
+    if (count < 0 && errno != EINTR) return errno;
+    if (count > 0) text.remove_prefix(count);
   }
   return 0;
 }

@@ -75,8 +75,9 @@ class Solving {
         settings_{.memory = std::size_t{request.mebibytes} << 20,
                   .miss_chance = request.miss_chance,
                   .team = &cluster} {
+    if (!request.checkpoint) return;
     const std::string job = describe(items_);
-    if (!request.checkpoint || job.empty()) return;
+    if (job.empty()) return;
     settings_.journal = &points_.emplace(*request.checkpoint, digest(job),
                                          [this](const std::string& text) { say(text); });
   }

@@ -11,6 +11,7 @@
 #include <map>
 #include <system_error>
 
+#include "files.hpp"
 #include "modlane/text.hpp"
 
 namespace modlane::cli {
@@ -158,11 +159,7 @@ SaveFile::~SaveFile() { ::close(descriptor_); }
 
 // NOLINTNEXTLINE(readability-make-member-function-const): it changes the file.
 void SaveFile::write(std::string_view lines) {
-  while (!lines.empty()) {
-    const ssize_t count = ::write(descriptor_, lines.data(), lines.size());
-    if (count < 0 && errno != EINTR) fail();
-    lines.remove_prefix(std::max<ssize_t>(count, 0));
-  }
+  if (write_all(descriptor_, lines) != 0) fail();
 }
 
 void SaveFile::sync() const {
