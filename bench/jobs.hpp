@@ -62,7 +62,7 @@ inline Comparison chain_against_ceiling(const Engine& engine, std::size_t bits, 
 // An exponent per item, as long as the modulus.
 struct Powers {
   Powers(Integer modulus, std::size_t count) : m(std::move(modulus)), a(random_below(m, count)) {
-    while (e.size() < count) e.push_back(random_bits(mpz_sizeinbase(m.get_mpz_t(), 2)));
+    while (e.size() < count) e.push_back(random_bits(bit_length(m)));
   }
 
   Contender on(const Engine& engine, std::optional<Results>& out) const {

@@ -10,6 +10,7 @@
 #include "host/algorithms/invert.hpp"
 #include "host/algorithms/pow.hpp"
 #include "host/program/listing.hpp"
+#include "host/schedule/parallel.hpp"
 
 namespace modlane {
 namespace {
@@ -43,6 +44,17 @@ void check(const kernels::Backend* backend, const Options& options) {
   }
 }
 
+Hardware hardware_of(const kernels::Backend& backend) {
+  if (backend.simulated()) return Hardware::simulator;
+  return backend.offloads() ? Hardware::device : Hardware::processor;
+}
+
+BackendInfo info_of(const kernels::Backend& backend) {
+  const std::string reason(backend.why_unusable());
+  return {std::string(backend.name()), reason.empty(), reason, hardware_of(backend),
+          std::min<std::size_t>(backend.most_modulus_bits(), max_modulus_bits)};
+}
+
 host::Domain large_batch(const Engine& engine, const Modulus& m) {
   return {engine, Column(m), std::size_t{1} << 30};
 }
@@ -63,10 +75,7 @@ std::string_view name(Multiplier multiplier) {
 
 std::vector<BackendInfo> backends() {
   std::vector<BackendInfo> all;
-  for (const kernels::Backend* backend : kernels::all_backends()) {
-    const std::string reason(backend->why_unusable());
-    all.push_back({std::string(backend->name()), reason.empty(), reason});
-  }
+  for (const kernels::Backend* backend : kernels::all_backends()) all.push_back(info_of(*backend));
   return all;
 }
 
@@ -79,6 +88,10 @@ Engine::Engine(const kernels::Backend& backend, Options options)
     : options_(std::move(options)), forced_(&backend) {
   options_.backend = backend.name();
   check(forced_, options_);
+}
+
+std::optional<BackendInfo> Engine::forced_backend() const {
+  return forced_ == nullptr ? std::nullopt : std::optional(info_of(*forced_));
 }
 
 unsigned Engine::threads() const {
@@ -94,6 +107,12 @@ Engine Engine::with_threads(unsigned threads) const {
   other.options_.threads = threads;
   check(forced_, other.options_);
   return other;
+}
+
+void Engine::share_out(std::size_t count, const std::function<void(std::size_t)>& work) const {
+  host::share_tasks(count, threads(), [&](host::TaskQueue& queue) {
+    while (const std::optional<std::size_t> task = queue.take()) work(*task);
+  });
 }
 
 Method Engine::method(const Modulus& m) const {
@@ -112,7 +131,8 @@ Method Engine::method(const Modulus& m) const {
           layout.limb_bits,
           layout.limbs,
           layout.lanes,
-          backend.offloads() ? backend.best_packs(layout, {}) * backend.workers(1) : 0};
+          backend.offloads() ? backend.best_packs(layout, {}) * backend.workers(1) : 0,
+          hardware_of(backend)};
 }
 
 std::optional<Ceiling> Engine::ceiling(const Modulus& m) const {

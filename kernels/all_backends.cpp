@@ -10,12 +10,13 @@ namespace {
 
 // Stands in for a back end that this build lacks, to say why. Each lambda makes a new instance.
 template <class Reason>
-const Backend& absent(std::string_view name, Reason /*reason*/) {
+const Backend& absent(std::string_view name, Reason /*reason*/, bool offloads = false) {
   static const CpuBackend backend({.name = name,
                                    .ranges = {},
                                    .why_unusable = [] { return std::string_view(Reason{}()); },
                                    .karatsuba_leaf = 0,
-                                   .fewest_items = 0});
+                                   .fewest_items = 0,
+                                   .offloads = offloads});
   return backend;
 }
 
@@ -38,7 +39,8 @@ std::span<const Backend* const> all_backends() {
 #if MODLANE_HAS_CUDA
       &cuda_backend(),
 #else
-      &absent("cuda", [] { return "this build was made without CUDA"; }),
+      &absent(
+          "cuda", [] { return "this build was made without CUDA"; }, true),
 #endif
       &spu_backend(),
   };

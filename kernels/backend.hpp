@@ -96,6 +96,10 @@ class Backend {
   [[nodiscard]] virtual bool offloads() const { return false; }
   // Whether a simulator runs it, so that `auto` must pass it over.
   [[nodiscard]] virtual bool simulated() const { return false; }
+  // Whether only a trial can tell if it beats the portable one.
+  [[nodiscard]] virtual bool needs_trial() const { return false; }
+  // Whether its compiled code is checked for constant time, so that `auto` may give it keys.
+  [[nodiscard]] virtual bool trusted_with_keys() const { return false; }
   [[nodiscard]] virtual unsigned most_modulus_bits() const { return ~0U; }
   // How many host threads should run tiles, given how many the user allows to compute.
   [[nodiscard]] virtual unsigned workers(unsigned threads) const { return threads; }

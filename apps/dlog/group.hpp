@@ -5,7 +5,6 @@
 
 namespace modlane::dlog {
 
-using curves::bit_length;
 using curves::Coordinates;
 using curves::mod;
 

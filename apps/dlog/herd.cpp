@@ -45,7 +45,7 @@ Shape Shape::choose(const Engine& engine, const Walk& walk, double most_walks) {
   const bool device = method.device_items != 0;
   const double full =
       device ? method.device_items : engine.threads() * lanes_per_thread(p.bits(), method.lanes);
-  const unsigned host_depth = method.backend == "spu" ? spu_depth : cpu_depth;
+  const unsigned host_depth = method.hardware == Hardware::simulator ? spu_depth : cpu_depth;
   const double deepest = device ? device_depth : host_depth;
   // A device gains more from being full than it loses to a longer lag or to more inversions.
   if (device) most_walks *= device_excess;

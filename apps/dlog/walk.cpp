@@ -55,7 +55,7 @@ Walk::Walk(Problem problem)
       tame_span_(problem_.count / 32),
       wild_reach_((middle_ + tame_span_) / 2 * 2),
       hash_factor_(Modulus(problem_.group.p()).hash_factor()),
-      choice_bits_(std::clamp(bit_length(problem_.count) / 4, 6U, 11U) - 1) {
+      choice_bits_(std::clamp<unsigned>(bit_length(problem_.count) / 4, 6, 11) - 1) {
   // In an interval, jumps are even, which doubles the density of wild walks. They are long enough
   // that a walk does not cross its own trail, and short enough that it stays near its start.
   const Integer root = sqrt(problem_.count);

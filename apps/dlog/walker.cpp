@@ -18,11 +18,11 @@ constexpr double fewest_steps_for_a_device = 0x1p36;
 std::optional<Engine> device_for(const Engine& engine, const Walk& walk) {
   Options options = engine.options();
   if (options.backend != "auto" || walk.expected_steps() < fewest_steps_for_a_device) return {};
-  options.backend = "cuda";
-  const auto usable = [&](const BackendInfo& each) {
-    return each.name == options.backend && each.usable;
-  };
-  return std::ranges::any_of(backends(), usable) ? std::optional(Engine(options)) : std::nullopt;
+  for (const BackendInfo& each : backends()) {
+    options.backend = each.name;
+    if (each.hardware == Hardware::device && each.usable) return Engine(options);
+  }
+  return {};
 }
 
 std::uint64_t first_seed(std::optional<std::uint64_t> seed) {

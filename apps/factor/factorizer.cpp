@@ -16,15 +16,12 @@ namespace modlane {
 namespace {
 
 using namespace std::chrono_literals;
-using factoring::bit_length;
 using Clock = std::chrono::steady_clock;
 
-/// A device takes one large batch at a time, and a caller's own back end has no name to ask for.
+/// A device takes one large batch at a time.
 unsigned workers_for(const Engine& engine) {
-  const std::string& name = engine.options().backend;
-  const std::vector<BackendInfo> known = backends();
-  const bool named = name == "auto" || std::ranges::count(known, name, &BackendInfo::name) != 0;
-  return named && name != "cuda" ? engine.threads() : 1;
+  const std::optional<BackendInfo> forced = engine.forced_backend();
+  return forced && forced->hardware == Hardware::device ? 1 : engine.threads();
 }
 
 Engine engine_of_a_worker(const Engine& engine, unsigned workers) {

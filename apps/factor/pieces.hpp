@@ -12,8 +12,6 @@
 
 namespace modlane::factoring {
 
-inline std::size_t bit_length(const Integer& n) { return mpz_sizeinbase(n.get_mpz_t(), 2); }
-
 /// Where a rho walk x -> x^2 + c stands.
 struct Walk {
   Limb x = 2;

@@ -81,7 +81,7 @@ Comparison factoring(const std::string& backend, unsigned bits) {
   std::vector<Integer> numbers;
   while (numbers.size() < count) {
     const Integer n = random_prime(32) * random_prime(bits - 32);
-    if (mpz_sizeinbase(n.get_mpz_t(), 2) == bits) numbers.push_back(n);
+    if (bit_length(n) == bits) numbers.push_back(n);
   }
   const Engine engine({.backend = backend, .threads = 1});
   constexpr std::size_t sample = 100;

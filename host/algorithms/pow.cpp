@@ -157,7 +157,7 @@ Residue pow_vartime(const Residue& base, const Scalar& exponent, unsigned window
 }
 
 Residue pow(const Residue& base, const Integer& exponent) {
-  const std::size_t bits = mpz_sizeinbase(exponent.get_mpz_t(), 2);
+  const std::size_t bits = bit_length(exponent);
   if (bits > max_operand_bits) throw Error(std::string(describe(Status::operand_too_large)));
   if (exponent < 0) return pow(inv(base), Integer(-exponent));
   if (exponent == 0) return 1;

@@ -94,7 +94,7 @@ enum class Verdict : std::uint8_t { composite, prime, open };
 // A division grows with the bits and a strong test with their cube; a prime p saves 1/p of a test.
 Verdict by_trial(const Integer& n) {
   if (n < 2) return Verdict::composite;
-  const std::size_t bits = mpz_sizeinbase(n.get_mpz_t(), 2);
+  const std::size_t bits = bit_length(n);
   if (bits > max_modulus_bits) throw Error("too large: more than 8,192 bits");
   const std::size_t bound = std::clamp<std::size_t>(bits * bits / 128, 256, max_trial_bound);
   if (const std::uint32_t p = least_factor(n, 2, bound); p != 0) {

@@ -2,8 +2,6 @@
 
 namespace modlane::curves {
 
-unsigned bit_length(const Integer& a) { return mpz_sizeinbase(a.get_mpz_t(), 2); }
-
 Integer mod(const Integer& a, const Integer& m) {
   Integer result;
   mpz_mod(result.get_mpz_t(), a.get_mpz_t(), m.get_mpz_t());

@@ -46,9 +46,9 @@ std::optional<Endomorphism> find_endomorphism(const Weierstrass& curve) {
   const auto [a, b] = reduced_basis(curve.order, lambda);
   const Integer bound = std::max<Integer>(abs(a[0]) + abs(b[0]), abs(a[1]) + abs(b[1]));
   // A pair with entries below 2^s has a squared length below 2^(2s + 1).
-  const unsigned safe_bits = (std::max(bit_length(dot(a, a)), 2U) - 2) / 2;
+  const unsigned safe_bits = (std::max<unsigned>(bit_length(dot(a, a)), 2) - 2) / 2;
   if (safe_bits < window_bits) return {};
-  return Endomorphism{beta, {a, b}, bit_length(bound), safe_bits};
+  return Endomorphism{beta, {a, b}, static_cast<unsigned>(bit_length(bound)), safe_bits};
 }
 
 Formula remainders_formula(const Endomorphism& map) {

@@ -14,7 +14,7 @@ using kernels::Form;
 Form near_power_of_two(const Integer& m) {
   Form form{.power = static_cast<unsigned>(mpz_sizeinbase(Integer(3 * m).get_mpz_t(), 2)) - 2};
   const Integer c = (Integer(1) << form.power) - m;
-  form.c_bits = c == 0 ? 0 : mpz_sizeinbase(c.get_mpz_t(), 2);
+  form.c_bits = c == 0 ? 0 : bit_length(c);
   form.c_negative = c < 0;
   return form;
 }
@@ -25,7 +25,7 @@ std::vector<kernels::Term> signed_terms(const Integer& m) {
   const Integer triple = 3 * m;
   const Integer changed = (triple ^ m) >> 1;
   std::vector<kernels::Term> terms;
-  for (unsigned bit = mpz_sizeinbase(changed.get_mpz_t(), 2); bit-- > 0;) {
+  for (unsigned bit = bit_length(changed); bit-- > 0;) {
     if (mpz_tstbit(changed.get_mpz_t(), bit) == 0) continue;
     terms.push_back({mpz_tstbit(triple.get_mpz_t(), bit + 1) != 0 ? 1 : -1, bit});
   }
@@ -83,7 +83,7 @@ std::optional<Form> cyclotomic_form(mpz_srcptr m) {
     mpz_pow_ui(power.get_mpz_t(), t.get_mpz_t(), count);
     if (power - 1 != value * (t - 1)) continue;
     return Form{.coefficients = count,
-                .t_bits = static_cast<unsigned>(mpz_sizeinbase(t.get_mpz_t(), 2)),
+                .t_bits = static_cast<unsigned>(bit_length(t)),
                 .t_zeros = static_cast<unsigned>(mpz_scan1(t.get_mpz_t(), 0))};
   }
   return {};

@@ -24,7 +24,7 @@ Modulus::Modulus(Integer value) : value_(std::move(value)) {
 
 Modulus::Modulus(std::string_view text) : Modulus(from_text(text)) {}
 
-std::size_t Modulus::bits() const { return mpz_sizeinbase(value_.get_mpz_t(), 2); }
+std::size_t Modulus::bits() const { return bit_length(value_); }
 
 std::string_view Modulus::form() const {
   const std::string_view name = host::modulus_name(value_.get_mpz_t());

@@ -56,7 +56,7 @@ void require_range(std::int64_t value, std::int64_t low, std::int64_t high, cons
 }
 
 void require_short(const Integer& constant) {
-  if (mpz_sizeinbase(constant.get_mpz_t(), 2) > max_operand_bits) {
+  if (bit_length(constant) > max_operand_bits) {
     throw Error("a constant is longer than " + std::to_string(max_operand_bits) + " bits");
   }
 }

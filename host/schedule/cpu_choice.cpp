@@ -64,7 +64,7 @@ CpuChoice::CpuChoice(std::span<const Backend* const> backends, Trial trial)
 }
 
 const Backend& CpuChoice::fastest(std::size_t modulus_bits) {
-  if (last_->name() != "neon") return *last_;
+  if (!last_->needs_trial()) return *last_;
   std::size_t size = 0;
   while (modulus_bits > size_classes[size].longest) ++size;
   Verdict& verdict = verdicts_[size];

@@ -117,7 +117,7 @@ Status modulus_status(const Column& moduli, std::size_t item) {
 
 std::optional<Group> shared_group(const Engine& engine, const Integer& modulus, std::size_t count,
                                   double products, Search search) {
-  const std::size_t bits = mpz_sizeinbase(modulus.get_mpz_t(), 2);
+  const std::size_t bits = bit_length(modulus);
   const Backend& best = best_backend(engine, {count, bits, products});
   for (const Backend* backend :
        {backend_for(engine, &best, count, bits), &home_backend(engine, bits)}) {

@@ -97,9 +97,9 @@ const kernels::Backend& backend_for_keys(const Engine& engine, std::size_t items
   if (const kernels::Backend* forced = Access::forced_backend(engine)) return *forced;
   const kernels::Backend* best = kernels::all_backends().front();
   for (const kernels::Backend* each : kernels::all_backends()) {
-    // The name comes first, as asking a device whether it is usable starts it.
-    const bool checked = each->name() == "avx2" || each->name() == "avx512ifma";
-    if (checked && each->why_unusable().empty() && items >= each->fewest_items()) best = each;
+    // This comes first, as asking a device whether it is usable starts it.
+    if (!each->trusted_with_keys()) continue;
+    if (each->why_unusable().empty() && items >= each->fewest_items()) best = each;
   }
   return *best;
 }

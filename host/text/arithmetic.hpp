@@ -16,8 +16,6 @@ inline constexpr std::string_view by_zero = "division by zero in an integer expr
 /// The spare bit lets 2^65536-1 be written.
 inline constexpr std::size_t max_step_bits = max_operand_bits + 1;
 
-inline std::size_t bit_length(const Integer& value) { return mpz_sizeinbase(value.get_mpz_t(), 2); }
-
 /// a = a op b. Returns the cause of a failure, or an empty view. A result may still pass
 /// max_step_bits, by at most as much again, so the caller checks it.
 [[nodiscard]] std::string_view combine(Op op, Integer& a, const Integer& b);

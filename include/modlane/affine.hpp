@@ -8,7 +8,6 @@
 
 namespace modlane::curves {
 
-unsigned bit_length(const Integer& a);
 /// These give results in [0, m). The divisor is a unit.
 Integer mod(const Integer& a, const Integer& m);
 Integer divide(const Integer& a, const Integer& b, const Integer& m);

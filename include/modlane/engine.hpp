@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -54,10 +55,15 @@ struct Options {
   bool complete_reduction = false;
 };
 
+/// What runs a back end's programs.
+enum class Hardware : std::uint8_t { processor, device, simulator };
+
 struct BackendInfo {
   std::string name;
   bool usable = false;
   std::string reason;  ///< Why not; empty when usable.
+  Hardware hardware = Hardware::processor;
+  std::size_t most_modulus_bits = max_modulus_bits;
 };
 
 /// Every back end, usable here or not.
@@ -72,6 +78,7 @@ struct Method {
   unsigned limbs = 0;
   unsigned lanes = 0;            ///< Items that one kernel call works on side by side.
   std::size_t device_items = 0;  ///< That keep every device busy; 0 on a CPU.
+  Hardware hardware = Hardware::processor;
 };
 
 /// Bare multiply instructions, to time beside real work. One call of `run`, a fraction of a
@@ -96,10 +103,15 @@ class Engine {
   Engine(const kernels::Backend& backend, Options options);
 
   [[nodiscard]] const Options& options() const { return options_; }
+  /// The back end that was forced; none for "auto".
+  [[nodiscard]] std::optional<BackendInfo> forced_backend() const;
   /// The most threads that a call uses.
   [[nodiscard]] unsigned threads() const;
   /// The same engine with another Options::threads.
   [[nodiscard]] Engine with_threads(unsigned threads) const;
+  /// Calls work(i) for each i below `count` on this engine's threads, for what surrounds a batch.
+  /// An exception stops them all and is thrown again.
+  void share_out(std::size_t count, const std::function<void(std::size_t)>& work) const;
   /// Throws Error, with the reason, if the forced reduction does not fit m.
   [[nodiscard]] Method method(const Modulus& m) const;
   /// For the back end of method(m) and the size of m, unless that back end is not the processor's.

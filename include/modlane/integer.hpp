@@ -26,6 +26,9 @@ Integer to_integer(T value) {
   }
 }
 
+/// Of the magnitude; 1 for 0.
+inline std::size_t bit_length(const Integer& a) { return mpz_sizeinbase(a.get_mpz_t(), 2); }
+
 inline constexpr std::size_t max_modulus_bits = 8192;
 inline constexpr std::size_t max_operand_bits = 65536;
 

@@ -67,7 +67,8 @@ const Backend& avx2_backend() {
                                        .karatsuba_leaf = 16,
                                        .fewest_items = 3,
                                        .fewest_packs = 4,
-                                       .probe = {probe, 4}});
+                                       .probe = {probe, 4},
+                                       .trusted_with_keys = true});
   return backend;
 }
 

@@ -85,7 +85,8 @@ const Backend& avx512ifma_backend() {
                                        .why_unusable = why_unusable,
                                        .karatsuba_leaf = 11,
                                        .fewest_items = 0,
-                                       .probe = {probe, 8, 2}});
+                                       .probe = {probe, 8, 2},
+                                       .trusted_with_keys = true});
   return backend;
 }
 

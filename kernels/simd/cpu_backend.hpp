@@ -32,6 +32,9 @@ struct CpuTraits {
   unsigned slot_budget = ~0U;  // All slots are in ordinary memory.
   bool checked = false;
   Probe probe{};
+  bool needs_trial = false;
+  bool trusted_with_keys = false;
+  bool offloads = false;  // For the stand-in of a device that the build lacks.
 };
 
 // The unrolled pseudo-Mersenne kernels start here. Shorter moduli leave no room to fold into.
@@ -66,6 +69,9 @@ class CpuBackend final : public Backend {
   [[nodiscard]] std::string_view name() const override { return traits_.name; }
   [[nodiscard]] std::string_view why_unusable() const override { return traits_.why_unusable(); }
   [[nodiscard]] std::size_t fewest_items() const override { return traits_.fewest_items; }
+  [[nodiscard]] bool offloads() const override { return traits_.offloads; }
+  [[nodiscard]] bool needs_trial() const override { return traits_.needs_trial; }
+  [[nodiscard]] bool trusted_with_keys() const override { return traits_.trusted_with_keys; }
   [[nodiscard]] Probe probe() const override { return traits_.probe; }
   [[nodiscard]] Merit merit(const Request& request) const override;
   [[nodiscard]] Layout layout(const Request& request) const override;

@@ -75,7 +75,8 @@ const Backend& neon_backend() {
                                        .why_unusable = [] { return std::string_view(); },
                                        .karatsuba_leaf = 16,
                                        .fewest_items = 3,
-                                       .probe = {probe, 2}});
+                                       .probe = {probe, 2},
+                                       .needs_trial = true});
   return backend;
 }
 

@@ -13,7 +13,7 @@ Lanes largest(const Rig& rig, Random& random, const Integer& limit, unsigned spr
   const unsigned bits = rig.layout().limb_bits;
   const unsigned low_bits = (rig.layout().limbs - 1) * bits;
   const Integer top = (limit - 1) / spread;
-  const unsigned kept = std::min(low_bits, bit_length(top + 1) - 1);
+  const unsigned kept = std::min<unsigned>(low_bits, bit_length(top + 1) - 1);
   const Integer ones = ((top + 1) >> kept << kept) - 1;
   const Integer low_bytes = (two_to(low_bits + bits) - 1) / (two_to(bits) - 1) * 255;
   const auto dented = [&] { return Integer(ones & ~(random.number(low_bits + 8) & low_bytes)); };

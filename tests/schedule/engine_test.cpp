@@ -31,7 +31,8 @@ kernels::CpuBackend named(std::string_view name, bool usable = true) {
                               .why_unusable = usable ? +[] { return std::string_view(); }
                                                      : +[] { return std::string_view("absent"); },
                               .karatsuba_leaf = 0,
-                              .fewest_items = 0});
+                              .fewest_items = 0,
+                              .needs_trial = name == "neon"});
 }
 
 using Backends = std::vector<const kernels::Backend*>;

@@ -12,8 +12,6 @@ using Numbers = std::vector<Integer>;
 
 inline Integer two_to(std::size_t exponent) { return Integer(1) << exponent; }
 
-inline unsigned bit_length(const Integer& x) { return mpz_sizeinbase(x.get_mpz_t(), 2); }
-
 // In [0, m).
 inline Integer mod(const Integer& x, const Integer& m) {
   Integer r;

@@ -168,7 +168,7 @@ unsigned edwards_width(double bits) {
 }
 
 std::vector<std::uint32_t> edwards_chain(const Integer& k, unsigned width) {
-  const std::size_t length = mpz_sizeinbase(k.get_mpz_t(), 2);
+  const std::size_t length = bit_length(k);
   const auto bit = [&](std::size_t i) -> std::uint32_t { return mpz_tstbit(k.get_mpz_t(), i); };
   std::vector<std::uint32_t> chain;
   std::uint32_t carry = 0;

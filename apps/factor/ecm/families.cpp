@@ -22,8 +22,7 @@ void check(const Curves& curves, Family family) {
     require(n >= 3 && mpz_odd_p(n.get_mpz_t()) != 0, "a curve's n must be odd and at least 3");
     require(curves.multiple.empty() || (modulus > 0 && modulus % n == 0),
             "a curve's multiple is not a multiple of its n");
-    require(mpz_sizeinbase(modulus.get_mpz_t(), 2) <= max_modulus_bits,
-            "a curve's n is longer than 8192 bits");
+    require(bit_length(modulus) <= max_modulus_bits, "a curve's n is longer than 8192 bits");
     require(family != Family::edwards || curves.sigma[i] >= 2,
             "an Edwards curve's sigma is below 2");
   }
@@ -68,7 +67,7 @@ std::vector<Integer> suyama_sigmas(const Engine& engine, const Curves& curves) {
 
 Integer fastest_multiple(const Engine& engine, const Integer& n) {
   // A curve then takes about 0.65 of the time, which pays for a quarter more limbs.
-  const std::size_t bits = mpz_sizeinbase(n.get_mpz_t(), 2);
+  const std::size_t bits = bit_length(n);
   Integer power = (Integer(1) << bits) % n;
   const Integer minus_one = n - 1;
   for (std::size_t k = bits; k < max_modulus_bits && k <= bits * 4 / 3; ++k) {

@@ -73,7 +73,7 @@ Point add(const Point& p, const Point& q, const Point& difference) {
 }
 
 std::vector<std::uint32_t> bit_runs(const Integer& k, std::uint64_t done, std::uint64_t count) {
-  std::uint64_t position = mpz_sizeinbase(k.get_mpz_t(), 2) - done;
+  std::uint64_t position = bit_length(k) - done;
   int last = mpz_tstbit(k.get_mpz_t(), position);
   std::vector<std::uint32_t> runs{0};
   for (; count != 0; --count) {
@@ -86,7 +86,7 @@ std::vector<std::uint32_t> bit_runs(const Integer& k, std::uint64_t done, std::u
 
 std::vector<std::uint32_t> bit_runs(std::uint64_t k) {
   const Integer value = to_integer(k);
-  return bit_runs(value, 0, mpz_sizeinbase(value.get_mpz_t(), 2));
+  return bit_runs(value, 0, bit_length(value));
 }
 
 std::pair<Point, Point> multiply(const Point& p, const Montgomery& curve, const Arguments& runs) {

@@ -24,7 +24,11 @@ constexpr std::size_t max_tile_curves = 128;
 constexpr std::size_t max_grid_residues = 4500;
 constexpr std::size_t short_bits = 800;
 
-bool on_gpu(const Engine& engine) { return engine.options().backend == "cuda"; }
+// `auto` keeps batches on the CPU.
+bool on_gpu(const Engine& engine) {
+  const std::optional<BackendInfo> forced = engine.forced_backend();
+  return forced && forced->hardware == Hardware::device;
+}
 
 Method method_for(const Engine& engine, std::size_t bits) {
   // An odd number with no special form.
@@ -135,7 +139,8 @@ struct Plan::Schedule::Sizes {
     const std::size_t residue_bytes = std::max<std::size_t>(at_once, 1) * method.limbs * 8;
     residues = std::min(workload.memory / 4 / residue_bytes, max_grid_residues);
     // On the SPU, tables share the local store with the code.
-    if (method.backend == "spu") residues = std::min<std::size_t>(residues, 4096 / method.limbs);
+    if (method.hardware == Hardware::simulator)
+      residues = std::min<std::size_t>(residues, 4096 / method.limbs);
     if (residues < table_residues(2)) {
       const std::size_t needed = (4 * residue_bytes * table_residues(2) >> 20) + 1;
       throw Error("these curves need at least " + std::to_string(needed) + " MB of memory");
