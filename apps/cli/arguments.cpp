@@ -10,6 +10,7 @@
 #include <sstream>
 
 #include "modlane/text.hpp"
+#include "option_values.hpp"
 #include "options.hpp"
 #include "output.hpp"
 
@@ -47,17 +48,10 @@ constexpr std::array<Command, 11> commands{{
 template <class Choice>
 void add_choice(CLI::App& app, const std::string& flag, Choice& target,
                 const std::vector<Choice>& choices) {
-  std::string names;
-  for (const Choice each : choices) {
-    names += fmt::format("{}{}", names.empty() ? "" : ", ", name(each));
-  }
-  add_value(app, flag, "NAME", "One of " + names, [=, &target](const std::string& text) {
-    const auto found = std::ranges::find(choices, text, [](Choice each) { return name(each); });
-    if (found == choices.end()) {
-      throw Error(fmt::format("'{}' is not available; choose from {}", printable(text), names));
-    }
-    target = *found;
-  });
+  std::vector<std::string_view> names(choices.size());
+  std::ranges::transform(choices, names.begin(), [](Choice each) { return name(each); });
+  add_value(app, flag, "NAME", fmt::format("One of {}", fmt::join(names, ", ")),
+            [=, &target](const std::string& text) { target = choices[read_choice(text, names)]; });
 }
 
 void add_modulus(CLI::App& app, Request& request) {

@@ -8,7 +8,6 @@
 #include "bench_report.hpp"
 #include "commands.hpp"
 #include "output.hpp"
-#include "reach.hpp"
 #include "workload.hpp"
 
 namespace modlane::cli {
@@ -50,14 +49,15 @@ std::optional<double> ceiling_per_second(const Engine& engine, const Modulus& m)
 }
 
 std::vector<Engine> engines_for(Options options) {
-  if (is_simulated(options.backend)) {
-    throw Error("back end " + options.backend + " is simulated, so its time means nothing");
+  const Engine asked(options);
+  if (const std::optional<BackendInfo> forced = asked.forced_backend()) {
+    if (forced->hardware != Hardware::simulator) return {asked};
+    throw Error("back end " + forced->name + " is simulated, so its time means nothing");
   }
-  if (options.backend != "auto") return {Engine(options)};
   std::vector<Engine> engines;
   for (const BackendInfo& each : backends()) {
     options.backend = each.name;
-    if (each.usable && !is_simulated(each.name)) engines.emplace_back(options);
+    if (each.usable && each.hardware != Hardware::simulator) engines.emplace_back(options);
   }
   return engines;
 }

@@ -13,7 +13,8 @@
 #include <utility>
 
 #include "modlane/status.hpp"
-#include "modlane/text.hpp"
+#include "output.hpp"
+#include "replace.hpp"
 
 namespace modlane::cli {
 namespace {
@@ -26,19 +27,10 @@ constexpr std::string_view version_line = "1\n";
 
 std::string sum_line(std::string_view state) { return "sum " + digest(state) + "\n"; }
 
-/// Writes, syncs and closes. Returns errno, or 0.
-int write_durably(int descriptor, std::string_view text) {
-  int cause = write_all(descriptor, text);
-  if (cause == 0 && ::fsync(descriptor) != 0) cause = errno;
-  return ::close(descriptor) != 0 && cause == 0 ? errno : cause;
-}
-
 }  // namespace
 
 Checkpoint::Checkpoint(const std::string& path, std::string_view job)
-    : name_(fmt::format("'{}'", printable(path, 200))),
-      job_line_("job " + digest(job) + "\n"),
-      next_(Clock::now() + 1s) {
+    : name_(in_quotes(path)), job_line_("job " + digest(job) + "\n"), next_(Clock::now() + 1s) {
   if (path.empty()) throw Error("the checkpoint's name is empty");
   // A symbolic link stays, and its target is replaced.
   std::error_code error;
@@ -97,21 +89,14 @@ std::optional<std::string> Checkpoint::read(bool whole) const {
 }
 
 void Checkpoint::replace(std::string_view text) {
-  std::string temporary = path_.string() + ".XXXXXX";
-  const int descriptor = ::mkostemp(temporary.data(), O_CLOEXEC);
-  if (descriptor < 0) checkpoint_failed(errno, "write", name_);
   // The new file is locked before it takes the name.
   Claim next;
-  next.descriptor = ::fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
-  lock(next.descriptor);
-  int cause = write_durably(descriptor, text);
-  if (cause == 0 && ::rename(temporary.c_str(), path_.c_str()) != 0) cause = errno;
-  if (cause != 0) {
-    ::unlink(temporary.c_str());
-    checkpoint_failed(cause, "write", name_);
-  }
+  const int cause = replace_file(path_, text, [&](int descriptor) {
+    next.descriptor = ::fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+    lock(next.descriptor);
+  });
+  if (cause != 0) checkpoint_failed(cause, "write", name_);
   std::swap(claim_.descriptor, next.descriptor);
-  sync_folder_of(path_);
 }
 
 void Checkpoint::save(std::string_view state) {

@@ -4,7 +4,6 @@
 
 #include "commands.hpp"
 #include "output.hpp"
-#include "reach.hpp"
 
 namespace modlane::cli {
 namespace {
@@ -43,7 +42,8 @@ std::string as_text(const Engine& engine, const std::optional<Modulus>& m) {
   std::string text =
       fmt::format("modlane {}\nthreads: {}\nback ends:\n", MODLANE_VERSION, engine.threads());
   for (const BackendInfo& each : backends()) {
-    const char* usable = is_simulated(each.name) ? "usable, on a slow simulator" : "usable";
+    const char* usable =
+        each.hardware == Hardware::simulator ? "usable, on a slow simulator" : "usable";
     text +=
         fmt::format("  {:<12}{}\n", each.name, each.usable ? usable : "not usable: " + each.reason);
   }

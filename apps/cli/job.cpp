@@ -3,7 +3,6 @@
 #include <array>
 #include <chrono>
 
-#include "reach.hpp"
 #include "stream.hpp"
 
 namespace modlane::cli {
@@ -20,22 +19,18 @@ std::size_t item_bytes(const Request& request, const Job& job) {
   return job.layout.columns.size() * cell_bytes + result_bytes + job.extra_bytes;
 }
 
-/// The table's failures, with the reason wherever the back end or a forced reduction cannot take an
-/// item's modulus.
-std::vector<std::string> explained(const Engine& engine, const Table& table,
-                                   const Evaluation& results) {
+/// Gives the reason wherever the back end or a forced reduction cannot take an item's modulus.
+void explain(const Engine& engine, const Evaluation& results, Table& table) {
   const std::string_view unfit = describe(Status::reduction_does_not_fit);
-  std::vector<std::string> failures(table.failures().begin(), table.failures().end());
   const std::span<const Integer> moduli = table.columns().back();
   for (std::size_t i = 0; i < results.size(); ++i) {
-    if (!failures[i].empty() || results.failure(i) != unfit) continue;
+    if (results.failure(i) != unfit) continue;
     try {
       static_cast<void>(engine.method(Modulus(moduli[i])));
     } catch (const Error& reason) {
-      failures[i] = reason.what();
+      table.fail(i, reason.what());
     }
   }
-  return failures;
 }
 
 Handler make_handler(const Request& request, const Job& job) {
@@ -48,13 +43,8 @@ Handler make_handler(const Request& request, const Job& job) {
         const Clock::time_point loaded = Clock::now();
         const Evaluation results = job.compute(engine, columns, m);
         const Handled handled{Clock::now() - loaded, table.past_header()};
-        const Options& options = request.engine;
-        if (request.modulus ||
-            (options.reduction == Reduction::automatic && !is_simulated(options.backend))) {
-          printer.add_numbers(results, table.failures(), block.lines, request.hex);
-        } else {
-          printer.add_numbers(results, explained(engine, table, results), block.lines, request.hex);
-        }
+        if (!request.modulus) explain(engine, results, table);
+        printer.add_numbers(results, table.failures(), block.lines, request.hex);
         return handled;
       };
 }

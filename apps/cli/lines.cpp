@@ -1,7 +1,6 @@
 #include "lines.hpp"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -14,7 +13,7 @@
 
 #include "interrupt.hpp"
 #include "modlane/status.hpp"
-#include "modlane/text.hpp"
+#include "output.hpp"
 
 namespace modlane::cli {
 namespace {
@@ -37,7 +36,7 @@ bool is_utf16(std::string_view start) {
 }  // namespace
 
 LineReader::LineReader(const std::string& path, std::size_t longest_line)
-    : name_(path == "-" ? "standard input" : fmt::format("'{}'", printable(path, 200))),
+    : name_(path == "-" ? "standard input" : in_quotes(path)),
       owned_(path != "-"),
       longest_line_(longest_line),
       buffer_(max_line_bytes + read_bytes) {

@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 
 #include "modlane/text.hpp"
+#include "option_values.hpp"
 
 namespace modlane::cli {
 
@@ -23,13 +24,8 @@ void add_value(CLI::App& app, const std::string& names, const std::string& type,
 
 void add_count(CLI::App& app, const std::string& flag, const std::string& help, unsigned most,
                unsigned& target) {
-  add_value(app, flag, "N", help, [most, &target](const std::string& text) {
-    Integer count;
-    if (!read_integer(text, count).empty() || count < 1 || count > most) {
-      throw Error(fmt::format("expected a number from 1 to {}", most));
-    }
-    target = static_cast<unsigned>(count.get_ui());
-  });
+  add_value(app, flag, "N", help,
+            [most, &target](const std::string& text) { target = read_count(text, 1, most); });
 }
 
 void add_engine_options(CLI::App& app, Options& options) {

@@ -4,6 +4,8 @@
 #include <cstdio>
 #include <system_error>
 
+#include "modlane/text.hpp"
+
 namespace modlane::cli {
 
 void write_out(std::string_view text) {
@@ -16,5 +18,7 @@ void write_out(std::string_view text) {
 void write_err(std::string_view text) {
   if (!text.empty()) std::fwrite(text.data(), 1, text.size(), stderr);
 }
+
+std::string in_quotes(std::string_view path) { return "'" + printable(path, 200) + "'"; }
 
 }  // namespace modlane::cli

@@ -1,23 +1,30 @@
-// What the commands must know of a back end before they give it work.
+// The numbers that an engine can test or factor.
 #pragma once
 
 #include <fmt/format.h>
 
 #include <string>
-#include <string_view>
 
-#include "modlane/spu.hpp"
+#include "modlane/engine.hpp"
 
 namespace modlane::cli {
 
-inline bool is_simulated(std::string_view backend) { return backend == "spu"; }
+class Reach {
+ public:
+  explicit Reach(const Engine& engine)
+      : backend_(engine.forced_backend().value_or(BackendInfo())) {}
 
-/// The cause if n is too long to be a modulus with these options; otherwise empty.
-inline std::string why_too_long(const Options& options, const Integer& n) {
-  const std::size_t bits = mpz_sizeinbase(n.get_mpz_t(), 2);
-  if (bits > max_modulus_bits) return "too large: more than 8,192 bits";
-  if (bits <= max_spu_modulus_bits || !is_simulated(options.backend)) return {};
-  return fmt::format("too large: back end spu takes at most {} bits", max_spu_modulus_bits);
-}
+  /// The cause if n is too long to be a modulus; otherwise empty.
+  [[nodiscard]] std::string why_too_long(const Integer& n) const {
+    const std::size_t bits = bit_length(n);
+    if (bits <= backend_.most_modulus_bits) return {};
+    if (bits > max_modulus_bits) return "too large: more than 8,192 bits";
+    return fmt::format("too large: back end {} takes at most {} bits", backend_.name,
+                       backend_.most_modulus_bits);
+  }
+
+ private:
+  BackendInfo backend_;
+};
 
 }  // namespace modlane::cli

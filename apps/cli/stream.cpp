@@ -50,8 +50,7 @@ class Stream {
   Exit run(const Engine& engine, const Handler& handler, std::size_t most) {
     const unsigned threads = engine.threads();
     if (const Handler quick = run_while_slow(engine, handler, most)) {
-      run_side_by_side(engine.options(), quick, threads,
-                       {(most + threads - 1) / threads, text_bytes / threads});
+      run_side_by_side(engine, quick, {(most + threads - 1) / threads, text_bytes / threads});
     }
     return exit_;
   }
@@ -77,16 +76,14 @@ class Stream {
     return {};
   }
 
-  void run_side_by_side(const Options& options, const Handler& handler, unsigned threads,
-                        BlockLimits limits) {
-    const Engine engine = Engine(options).with_threads(1);
-    Relay relay(threads);
-#pragma omp parallel num_threads(threads)
-    {
+  void run_side_by_side(const Engine& engine, const Handler& handler, BlockLimits limits) {
+    const Engine single = engine.with_threads(1);
+    Relay relay(engine.threads());
+    engine.share_out(engine.threads(), [&](std::size_t /*thread*/) {
       Station station{handler};
       relay.run([&] { return reader_.read(limits, station.block); },
-                [&] { station.compute(engine); }, [&] { deliver(station); });
-    }
+                [&] { station.compute(single); }, [&] { deliver(station); });
+    });
     relay.rethrow();
   }
 

@@ -83,6 +83,12 @@ std::vector<std::span<const Integer>> Table::columns() const {
   return {columns_.begin(), columns_.end()};
 }
 
+void Table::fail(std::size_t item, std::string cause) {
+  if (!failures_[item].empty()) return;
+  failures_[item] = std::move(cause);
+  for (std::vector<Integer>& column : columns_) column[item] = 1;
+}
+
 void Table::resize(std::size_t items) {
   failures_.resize(items);
   for (std::vector<Integer>& column : columns_) column.resize(items);

@@ -35,6 +35,8 @@ class Table {
   [[nodiscard]] std::vector<std::span<const Integer>> columns() const;
   /// Per item; empty where it was read.
   [[nodiscard]] std::span<const std::string> failures() const { return failures_; }
+  /// Gives an item a cause, unless it has one.
+  void fail(std::size_t item, std::string cause);
 
  private:
   void resize(std::size_t items);

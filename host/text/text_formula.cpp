@@ -131,14 +131,13 @@ Evaluation TextFormula::run(const Engine& engine,
     }
     std::vector<Integer>& values = computed.emplace_back(items);
     failures.resize(items);
-#pragma omp parallel num_threads(engine.threads()) if (items >= 256)
-    {
+    constexpr std::size_t piece = 128;
+    engine.share_out((items + piece - 1) / piece, [&](std::size_t task) {
       IntegerEvaluator evaluator(syntax, columns);
-#pragma omp for schedule(static)
-      for (std::size_t i = 0; i < items; ++i) {
+      for (std::size_t i = task * piece; i < std::min(items, (task + 1) * piece); ++i) {
         if (failures[i].empty()) failures[i] = evaluator.evaluate(exponent.root, i, values[i]);
       }
-    }
+    });
     operands.emplace_back(values);
   }
   Evaluation evaluation(engine.run(plan_->formula, operands, m));

@@ -110,7 +110,7 @@ class Items(CurveTest):
     def test_usage(self):
         self.check_refused("ecdh", "--curve or --key")
         self.check_refused("ecdh --curve p257", "choose from p192")
-        self.check_refused("ecdh --curve p256 --form y", "not a form")
+        self.check_refused("ecdh --curve p256 --form y", "choose from x")
         self.check_refused("verify --curve x448", "no ECDSA", b"")
         self.check_refused("sign", "--key is required")
         with open("/dev/full", "wb") as full:

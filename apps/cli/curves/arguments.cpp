@@ -1,19 +1,19 @@
 #include <CLI/CLI.hpp>
+#include <array>
 #include <memory>
 
 #include "curves/requests.hpp"
 #include "curves/wiping.hpp"
 #include "modlane/text.hpp"
+#include "option_values.hpp"
 #include "options.hpp"
 
 namespace modlane::cli {
 namespace {
 
 PointForm read_form(const std::string& text) {
-  if (text == "x") return PointForm::x;
-  if (text == "compressed") return PointForm::compressed;
-  if (text == "uncompressed") return PointForm::uncompressed;
-  throw Error("'" + printable(text) + "' is not a form; choose from x, compressed, uncompressed");
+  constexpr std::array forms{PointForm::x, PointForm::compressed, PointForm::uncompressed};
+  return forms.at(read_choice(text, {"x", "compressed", "uncompressed"}));
 }
 
 /// CLI11 would repeat them all, and one may be a key that belongs in a file.

@@ -1,20 +1,12 @@
 #include <CLI/CLI.hpp>
-#include <charconv>
 #include <memory>
 
 #include "dlog/requests.hpp"
+#include "option_values.hpp"
 #include "options.hpp"
 
 namespace modlane::cli {
 namespace {
-
-double read_chance(const std::string& text) {
-  double chance = 0;
-  const char* const end = text.data() + text.size();
-  const bool whole = std::from_chars(text.data(), end, chance).ptr == end;
-  if (whole && chance > 0 && chance < 1) return chance;
-  throw Error("expected a number between 0 and 1, such as 1e-6");
-}
 
 void add_merge(CLI::App& dlog, Action& action) {
   const auto out = std::make_shared<std::string>();
@@ -40,9 +32,11 @@ void add_dlog_command(CLI::App& parent, Action& action) {
             [=](const std::string& path) { request->checkpoint = path; });
   add_count(app, "--memory", "MiB for distinguished points (default 1024)", 1U << 30,
             request->mebibytes);
-  add_value(app, "--miss-chance", "X",
-            "Give an interval up at this chance of a miss (default 1e-9)",
-            [=](const std::string& text) { request->miss_chance = read_chance(text); });
+  add_value(
+      app, "--miss-chance", "X", "Give an interval up at this chance of a miss (default 1e-9)",
+      [=](const std::string& text) {
+        request->miss_chance = read_positive(text, 1, "a number between 0 and 1, such as 1e-6");
+      });
   app.add_flag("--hex", request->hex, "Write 0x... in place of decimal");
   app.add_flag("-v,--verbose", request->verbose,
                "Write each one's steps and time to standard error");

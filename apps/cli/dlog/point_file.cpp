@@ -8,7 +8,6 @@
 
 #include "base64.hpp"
 #include "files.hpp"
-#include "modlane/text.hpp"
 #include "output.hpp"
 
 namespace modlane::cli {
@@ -20,7 +19,6 @@ constexpr std::size_t job_digits = 64;
 constexpr std::size_t tag_digits = 16;
 constexpr std::size_t points_at = 2 * (tag_digits + 1);
 
-std::string in_quotes(const std::string& path) { return fmt::format("'{}'", printable(path, 200)); }
 std::string tag(std::string_view text) { return digest(text).substr(0, tag_digits); }
 
 bool sound(const std::string& job, const std::string& line) {

@@ -1,11 +1,7 @@
 #include "ecies/settings.hpp"
 
-#include <fmt/core.h>
-#include <strings.h>
-
-#include <charconv>
-
 #include "modlane/text.hpp"
+#include "option_values.hpp"
 
 namespace modlane::cli {
 namespace {
@@ -14,25 +10,11 @@ using Text = const std::string&;
 
 /// `names` are in the order of the enumeration.
 template <class Choice>
-Choice choice(Text text, std::initializer_list<const char*> names) {
-  std::string all;
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    if (::strcasecmp(text.c_str(), names.begin()[i]) == 0) return static_cast<Choice>(i);
-    all += fmt::format("{}{}", i == 0 ? "" : ", ", names.begin()[i]);
-  }
-  throw Error(fmt::format("'{}' is not available; choose from {}", printable(text), all));
+Choice choice(Text text, std::initializer_list<std::string_view> names) {
+  return static_cast<Choice>(read_choice(text, names));
 }
 
 bool flag(Text text) { return choice<bool>(text, {"false", "true"}); }
-
-unsigned number(Text text, unsigned least, unsigned most) {
-  unsigned value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size() || value < least || value > most) {
-    throw Error(fmt::format("expected a whole number from {} to {}", least, most));
-  }
-  return value;
-}
 
 std::string from_hex(Text text) {
   const std::string_view digits = without_hex_prefix(text);
@@ -74,7 +56,7 @@ constexpr Setting<KeySettings> for_keys[]{
     {"info-hex", "HEX", "The same for any bytes",
      [](KeySettings& to, Text text) { set_info(to, from_hex(text)); }},
     {"key-id", "N", "tink, hpke: messages start with Tink's prefix for this key id",
-     [](KeySettings& to, Text text) { to.scheme.key_id = number(text, 0, most); }},
+     [](KeySettings& to, Text text) { to.scheme.key_id = read_count(text, 0, most); }},
     {"salt-hex", "HEX", "tink: the key's HKDF salt",
      [](KeySettings& to, Text text) { to.scheme.salt = from_hex(text); }},
     {"compressed", "", "eciespy, tink: the ephemeral point is sent compressed",
@@ -91,7 +73,7 @@ constexpr Setting<ServiceSettings> for_service[]{
     {"address", "IP", "Where to listen (default: 127.0.0.1); beyond loopback, TLS is required",
      [](ServiceSettings& to, Text text) { to.address = text; }},
     {"port", "P", "Default: 8427; 0 takes a free one",
-     [](ServiceSettings& to, Text text) { to.port = number(text, 0, 65535); }},
+     [](ServiceSettings& to, Text text) { to.port = read_count(text, 0, 65535); }},
     {"token-file", "FILE", "The bearer token; generated if absent (default: modlane.token)",
      [](ServiceSettings& to, Text text) { to.token_file = text; }},
     {"tls-cert", "FILE", "The certificate chain, as PEM",
@@ -99,13 +81,13 @@ constexpr Setting<ServiceSettings> for_service[]{
     {"tls-key", "FILE", "Its private key, as PEM",
      [](ServiceSettings& to, Text text) { to.tls_key = text; }},
     {"delay-us", "N", "Microseconds that an item waits for a fuller batch (default: 1000)",
-     [](ServiceSettings& to, Text text) { to.delay_us = number(text, 0, 10'000'000); }},
+     [](ServiceSettings& to, Text text) { to.delay_us = read_count(text, 0, 10'000'000); }},
     {"timeout", "N", "Seconds for a client to send headers or a body, or to read (default: 30)",
-     [](ServiceSettings& to, Text text) { to.timeout_s = number(text, 1, 3600); }},
+     [](ServiceSettings& to, Text text) { to.timeout_s = read_count(text, 1, 3600); }},
     {"queue-bytes", "N", "Requests that wait, before 429 is answered (default: 67108864)",
-     [](ServiceSettings& to, Text text) { to.queue_bytes = number(text, 1, most); }},
+     [](ServiceSettings& to, Text text) { to.queue_bytes = read_count(text, 1, most); }},
     {"connections", "N", "Open connections, before the stalest is closed (default: 1024)",
-     [](ServiceSettings& to, Text text) { to.connections = number(text, 1, 65536); }},
+     [](ServiceSettings& to, Text text) { to.connections = read_count(text, 1, 65536); }},
 };
 
 }  // namespace

@@ -11,8 +11,8 @@ namespace modlane::cli {
 namespace {
 
 constexpr std::size_t max_jobs = 1 << 16;
-
-std::size_t length(const Integer& n) { return mpz_sizeinbase(n.get_mpz_t(), 2); }
+// Of the expressions that are longer than their values in binary.
+constexpr std::size_t max_text_bytes = std::size_t{2} << 20;
 
 }  // namespace
 
@@ -51,17 +51,18 @@ void Batcher::fill(EcmState& state, JobReader& reader) {
   state.family = state.jobs.front().family;
   state.b1_done = state.jobs.front().b1_done;
   state.seconds = {};
-  const Aim& shared = aim(state.family, state.b1_done);
+  const Aim& shared = aim(state);
   const std::uint64_t limit = settings_.curves.value_or(1);
   // Only numbers of like size share a vector, so the batch is full once one size has enough.
   std::map<std::size_t, std::size_t> room;
-  for (std::size_t i = 0; i < max_jobs; ++i) {
+  for (std::size_t i = 0, text_bytes = 0; i < max_jobs && text_bytes < max_text_bytes; ++i) {
     if (i == state.jobs.size()) {
       std::optional<EcmJob> next = reader.next(false);
       if (!next) return;
       state.jobs.push_back(std::move(*next));
     }
     EcmJob& job = state.jobs[i];
+    if (job.input.text.size() > bit_length(job.input.value)) text_bytes += job.input.text.size();
     if (job.settled) continue;
     if (job.family != state.family || job.b1_done != state.b1_done) return;
 
@@ -70,8 +71,8 @@ void Batcher::fill(EcmState& state, JobReader& reader) {
     const Integer n = job.rest.value >> twos;
     if (settings_.resume && twos != 0) return;  // The line before may take them out.
     if (n == 1) continue;
-    const auto [entry, is_new] = room.try_emplace(length(n) / 64);
-    if (is_new) entry->second = capacity(shared, length(n));
+    const auto [entry, is_new] = room.try_emplace(bit_length(n) / 64);
+    if (is_new) entry->second = capacity(shared, bit_length(n));
     for (std::uint64_t done = job.curves_done + twos; limit == 0 || done < limit; ++done) {
       state.lanes.push_back({job.id, n, next_sigma(job), job.x});
       if (--entry->second == 0) return;
@@ -95,9 +96,9 @@ ecm::Curves Batcher::curves(const EcmState& state) const {
 }
 
 const ecm::Plan& Batcher::plan(const EcmState& state, const ecm::Curves& curves) {
-  const Aim& shared = aim(state.family, state.b1_done);
+  const Aim& shared = aim(state);
   const std::size_t bits =
-      length(*std::ranges::max_element(curves.multiple.empty() ? curves.n : curves.multiple));
+      bit_length(*std::ranges::max_element(curves.multiple.empty() ? curves.n : curves.multiple));
   const std::size_t count = curves.n.size();
   // A plan for more work keeps to the limits on time and memory, and its pairs are ready.
   if (!plan_ || bits > workload_.bits || 2 * bits < workload_.bits || count > workload_.curves) {

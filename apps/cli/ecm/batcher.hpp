@@ -16,6 +16,8 @@ class Batcher {
 
   /// It lasts until the next call.
   const Aim& aim(ecm::Family family, std::uint64_t b1_done);
+  /// That of the batch at hand.
+  const Aim& aim(const EcmState& state) { return aim(state.family, state.b1_done); }
 
   /// Chooses the lanes, for the first job and the like ones behind it. Reads more jobs if it need
   /// not wait for them.

@@ -2,10 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "checkpoint.hpp"
 #include "ecm/save_line.hpp"
+#include "files.hpp"
 #include "modlane/text.hpp"
-#include "reach.hpp"
 
 namespace modlane::cli {
 namespace {
@@ -19,7 +18,7 @@ bool is_decimal(std::string_view text) {
 Number Number::read(const std::string& expression) {
   const Integer value = parse_ecm_expression(expression);
   if (value < 1) throw Error("the number is not positive");
-  if (mpz_sizeinbase(value.get_mpz_t(), 2) > max_modulus_bits) {
+  if (bit_length(value) > max_modulus_bits) {
     throw Error(fmt::format("the number is longer than {} bits", max_modulus_bits));
   }
   return {value, is_decimal(expression) ? value.get_str() : expression};
@@ -67,7 +66,7 @@ EcmJob JobReader::make(const std::string& text) const {
     } else {
       job.input = Number::read(text);
     }
-    job.failure = why_too_long(settings_.engine, job.input.value);
+    job.failure = reach_.why_too_long(job.input.value);
   } catch (const Error& error) {
     job.failure = error.what();
   }

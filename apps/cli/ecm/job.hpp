@@ -7,6 +7,7 @@
 
 #include "ecm/settings.hpp"
 #include "lines.hpp"
+#include "reach.hpp"
 
 namespace modlane::cli {
 
@@ -39,7 +40,8 @@ struct EcmJob {
 
 class JobReader {
  public:
-  explicit JobReader(const EcmSettings& settings) : settings_(settings), lines_(settings.input) {}
+  JobReader(const EcmSettings& settings, const Engine& engine)
+      : settings_(settings), reach_(engine), lines_(settings.input) {}
 
   /// None at the end of the input, or if it would have to wait and is not `patient`.
   std::optional<EcmJob> next(bool patient);
@@ -54,6 +56,7 @@ class JobReader {
   [[nodiscard]] EcmJob make(const std::string& text) const;
 
   const EcmSettings& settings_;
+  Reach reach_;
   LineReader lines_;
   Block block_;
   std::deque<std::string> texts_;  // The rest of the line.

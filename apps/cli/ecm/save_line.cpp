@@ -1,17 +1,11 @@
 #include "ecm/save_line.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
-#include <fstream>
 #include <map>
-#include <system_error>
 
-#include "files.hpp"
 #include "modlane/text.hpp"
 
 namespace modlane::cli {
@@ -138,37 +132,6 @@ std::string save_line(Family family, const Integer& sigma, std::uint64_t b1, con
   return fmt::format("METHOD=ECM; {}; B1={}; N={}; X=0x{}; CHECKSUM={}; PROGRAM=modlane {};\n",
                      curve, b1, n.text, x.get_str(16),
                      checksum(to_integer(b1) * sigma * n.value * x * (param + 1)), MODLANE_VERSION);
-}
-
-SaveFile::SaveFile(const std::string& path, bool append)
-    : name_(printable(path, 200)),
-      descriptor_(::open(path.c_str(),
-                         O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | (append ? 0 : O_EXCL), 0666)) {
-  if (descriptor_ < 0 && errno == EEXIST) {
-    throw Error(fmt::format("the save file '{}' already exists; -savea appends to it", name_));
-  }
-  if (descriptor_ < 0) fail();
-  // A line that was cut short must not spoil the next. A pipe is never opened for reading, which
-  // would hide that its reader has gone.
-  if (::lseek(descriptor_, 0, SEEK_END) <= 0) return;
-  std::ifstream file(path, std::ios::binary);
-  if (char last = 0; file.seekg(-1, std::ios::end).get(last) && last != '\n') write("\n");
-}
-
-SaveFile::~SaveFile() { ::close(descriptor_); }
-
-// NOLINTNEXTLINE(readability-make-member-function-const): it changes the file.
-void SaveFile::write(std::string_view lines) {
-  if (write_all(descriptor_, lines) != 0) fail();
-}
-
-void SaveFile::sync() const {
-  if (::fdatasync(descriptor_) != 0 && errno != EINVAL) fail();
-}
-
-void SaveFile::fail() const {
-  const int cause = errno;
-  throw std::system_error(cause, std::generic_category(), "cannot write '" + name_ + "'");
 }
 
 }  // namespace modlane::cli

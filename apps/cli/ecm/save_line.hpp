@@ -18,24 +18,4 @@ void read_save_line(std::string_view line, EcmJob& job);
 std::string save_line(ecm::Family family, const Integer& sigma, std::uint64_t b1, const Number& n,
                       const Integer& x);
 
-class SaveFile {
- public:
-  /// Throws if the file cannot be written, or exists and is not to be appended to.
-  SaveFile(const std::string& path, bool append);
-  SaveFile(const SaveFile&) = delete;
-  SaveFile& operator=(const SaveFile&) = delete;
-  ~SaveFile();
-
-  /// Whole lines go in one write, so processes may share a file. Throws if it fails.
-  void write(std::string_view lines);
-  /// Waits for the disk, before a checkpoint counts the lines as written.
-  void sync() const;
-
- private:
-  [[noreturn]] void fail() const;
-
-  std::string name_;
-  int descriptor_;
-};
-
 }  // namespace modlane::cli

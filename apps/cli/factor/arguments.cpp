@@ -1,32 +1,13 @@
 #include <CLI/CLI.hpp>
-#include <charconv>
 #include <cmath>
 #include <memory>
 
 #include "factor/requests.hpp"
-#include "modlane/text.hpp"
+#include "option_values.hpp"
 #include "options.hpp"
 
 namespace modlane::cli {
 namespace {
-
-unsigned read_digits(const std::string& text) {
-  Integer digits;
-  if (!read_integer(text, digits).empty() || digits < 1 || digits > max_effort_digits) {
-    throw Error("expected a number of digits from 1 to " + std::to_string(max_effort_digits));
-  }
-  return digits.get_ui();
-}
-
-double read_seconds(const std::string& text) {
-  double seconds = 0;
-  const char* const end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, seconds).ptr != end || !std::isfinite(seconds) ||
-      seconds <= 0) {
-    throw Error("expected a number of seconds above 0");
-  }
-  return seconds;
-}
 
 void add_factor(CLI::App& parent, Action& action) {
   const auto request = std::make_shared<FactorRequest>();
@@ -35,9 +16,14 @@ void add_factor(CLI::App& parent, Action& action) {
   add_value(app, "-i,--input", "FILE", "Read one number a line from this file",
             [=](const std::string& path) { request->file = path; });
   add_value(app, "--effort", "DIGITS", "Give up once factors of this length are unlikely to remain",
-            [=](const std::string& text) { request->effort.digits = read_digits(text); });
+            [=](const std::string& text) {
+              request->effort.digits = read_count(text, 1, max_effort_digits);
+            });
   add_value(app, "--time-limit", "SECONDS", "Give up on a number after this much work on it",
-            [=](const std::string& text) { request->effort.seconds = read_seconds(text); });
+            [=](const std::string& text) {
+              request->effort.seconds =
+                  read_positive(text, HUGE_VAL, "a number of seconds above 0");
+            });
   add_value(app, "--checkpoint", "FILE", "Save the work here; the same command carries on from it",
             [=](const std::string& path) { request->checkpoint = path; });
   add_engine_options(app, request->engine);

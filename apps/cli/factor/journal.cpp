@@ -2,42 +2,18 @@
 
 #include <fmt/format.h>
 
+#include <iterator>
 #include <sstream>
 #include <utility>
+
+#include "factor/state.hpp"
 
 namespace modlane::cli {
 namespace {
 
 using Partial = Factorizer::Partial;
-using Cofactor = Factorizer::Cofactor;
 
 constexpr std::size_t part_bytes = std::size_t{4} << 20;
-constexpr std::string_view open_mark = "open ";
-
-void write(std::ostream& out, const Power& each) {
-  out << ' ' << each.base << ' ' << each.exponent;
-}
-void read(std::istream& in, Power& each) { in >> each.base >> each.exponent; }
-
-void write(std::ostream& out, const Cofactor& each) {
-  write(out, each.power);
-  out << ' ' << each.level << ' ' << each.curves << ' ' << each.sigma;
-}
-void read(std::istream& in, Cofactor& each) {
-  read(in, each.power);
-  in >> each.level >> each.curves >> each.sigma;
-}
-
-template <class T>
-void write(std::ostream& out, const std::vector<T>& list) {
-  out << ' ' << list.size();
-  for (const T& each : list) write(out, each);
-}
-template <class T>
-void read(std::istream& in, std::vector<T>& list) {
-  std::size_t count = 0;
-  for (in >> count; in && count != 0; --count) read(in, list.emplace_back());
-}
 
 [[noreturn]] void damaged(const Checkpoint& file, std::string_view how = "is damaged") {
   throw Error(fmt::format("the checkpoint {} {}; remove it to start afresh", file.name(), how));
@@ -50,21 +26,11 @@ Journal::Journal(const std::string& path, const Effort& effort)
       job_(fmt::format("factor 1 effort {} seconds {}", effort.digits, effort.seconds)),
       file_(path, job_) {
   if (!file_.found()) return;
-  std::istringstream state(*file_.found());
-  if (!(state >> parts_) || state.get() != '\n') damaged(file_);
-  for (std::string line; std::getline(state, line);) {
-    if (!line.starts_with(open_mark)) {
-      record(line);
-      continue;
-    }
-    std::istringstream in(line.substr(open_mark.size()));
-    Partial& partial = open_.emplace_back();
-    in >> partial.known.n >> partial.seconds;
-    read(in, partial.known.primes);
-    read(in, partial.known.composites);
-    read(in, partial.open);
-    if (!in) damaged(file_);
-  }
+  std::optional<SavedFactoring> saved = decode_factoring(*file_.found());
+  if (!saved) damaged(file_);
+  parts_ = saved->parts;
+  lines_ = std::move(saved->lines);
+  open_.assign(std::move_iterator(saved->open.begin()), std::move_iterator(saved->open.end()));
   load_next();
 }
 
@@ -113,17 +79,9 @@ void Journal::start_part() {
 std::string Journal::state(const Factorizer& factorizer) {
   if (lines_.size() >= part_bytes) start_part();
   const Clock::time_point start = Clock::now();
-  std::ostringstream out;
-  out << parts_ << '\n' << lines_;
-  for (const Partial& each : factorizer.snapshot()) {
-    out << open_mark << each.known.n << ' ' << each.seconds;
-    write(out, each.known.primes);
-    write(out, each.known.composites);
-    write(out, each.open);
-    out << '\n';
-  }
+  std::string text = encode({parts_, lines_, factorizer.snapshot()});
   next_ = start + 50 * (Clock::now() - start);
-  return std::move(out).str();
+  return text;
 }
 
 std::string Journal::try_save(const Factorizer& factorizer) {

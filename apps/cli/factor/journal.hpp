@@ -1,10 +1,5 @@
 // The checkpoint of `factor`. A run that carries on writes the earlier results again, so its output
-// is whole whenever the last one was cut off. The state is lines of text:
-//
-//   the number of parts
-//   each output line since the last part, for the numbers that are finished
-//   "open", n, seconds, and three counted lists, for each number that is not: primes and composites
-//   as base and exponent, and cofactors as base, exponent, level, curves and sigma
+// is whole whenever the last one was cut off.
 //
 // So that neither memory nor a save grows with the list, older output lines move to parts FILE.1,
 // FILE.2, ..., each a checkpoint of its own.
