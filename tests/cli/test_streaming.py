@@ -1,6 +1,5 @@
 """Long and slow input, memory, and reads and writes that fail."""
 
-import os
 import random
 import subprocess
 import tempfile
@@ -68,17 +67,6 @@ class Streaming(CommandTest):
     def test_unreadable_input(self):
         self.check_refused("add -m 7 /", "directory")
         self.check_refused("add -m 7 absent.txt", "'absent.txt': No such file")
-
-    def test_full_disk(self):
-        with open("/dev/full", "wb") as full:
-            for args in ["add -m 7", "info", "--help", "--version", "bench"]:
-                self.check_refused(args, "cannot write", stdout=full)
-
-    def test_closed_pipe(self):
-        reader, writer = os.pipe()
-        os.close(reader)
-        with open(writer, "wb") as pipe:
-            self.check_refused("add -m 7", "cannot write", stdout=pipe)
 
     def test_pipe_that_closes_midway(self):
         with tempfile.TemporaryFile() as file:

@@ -4,12 +4,12 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <exception>
 
 #include "ecm/settings.hpp"
 #include "modlane/text.hpp"
 #include "options.hpp"
 #include "output.hpp"
+#include "process.hpp"
 
 namespace modlane::cli {
 namespace {
@@ -187,12 +187,7 @@ void add_ecm_command(CLI::App& parent, Action& action) {
   app.prefix_command();
   app.callback([&app, &action] {
     action = [words = app.remaining()] {
-      try {
-        return static_cast<Exit>(parse_and_run(words));
-      } catch (const std::exception& error) {
-        write_err("modlane: " + printable(error.what(), 1000) + "\n");
-        return static_cast<Exit>(failed);
-      }
+      return run_guarded([&] { return static_cast<Exit>(parse_and_run(words)); }, Exit{failed});
     };
   });
 }
