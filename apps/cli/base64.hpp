@@ -9,9 +9,6 @@
 
 namespace modlane::cli {
 
-/// Only text on the heap is wiped, so reserve some before a secret goes in.
-using WipedText = std::basic_string<char, std::char_traits<char>, WipingAllocator<char>>;
-
 /// Appends what `text` stands for. Every byte string has one spelling: for any other text this
 /// returns false and appends nothing.
 [[nodiscard]] bool read_base64(std::string_view text, WipedBytes& bytes);

@@ -1,11 +1,9 @@
 #include "files.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <openssl/sha.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <array>
 #include <cerrno>
@@ -27,22 +25,6 @@ std::string digest(std::string_view text) {
 void checkpoint_failed(int cause, const char* verb, const std::string& name) {
   throw std::system_error(cause, std::generic_category(),
                           fmt::format("cannot {} the checkpoint {}", verb, name));
-}
-
-int write_all(int descriptor, std::string_view text) {
-  while (!text.empty()) {
-    const ssize_t count = ::write(descriptor, text.data(), text.size());
-    if (count < 0 && errno != EINTR) return errno;
-    if (count > 0) text.remove_prefix(count);
-  }
-  return 0;
-}
-
-void sync_folder_of(const std::filesystem::path& path) {
-  const int folder = ::open((path.parent_path() / ".").c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (folder < 0) return;
-  ::fsync(folder);
-  ::close(folder);
 }
 
 bool is_open_as(const std::filesystem::path& path, int descriptor) {

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "modlane/files.hpp"
+
 namespace modlane::cli {
 
 /// SHA-256 in hex.
@@ -12,11 +14,6 @@ std::string digest(std::string_view text);
 
 /// Throws std::system_error: "cannot VERB the checkpoint NAME".
 [[noreturn]] void checkpoint_failed(int cause, const char* verb, const std::string& name);
-
-/// Returns errno, or 0.
-int write_all(int descriptor, std::string_view text);
-/// So that a new name outlasts a power cut. Some file systems cannot, which is no error.
-void sync_folder_of(const std::filesystem::path& path);
 
 bool is_open_as(const std::filesystem::path& path, int descriptor);
 /// False if another holds the lock. A file system without locks keeps no one out.

@@ -11,6 +11,7 @@
 #include "host/curves/model.hpp"
 #include "host/curves/openssl.hpp"
 #include "modlane/affine.hpp"
+#include "modlane/files.hpp"
 #include "modlane/modulus.hpp"
 #include "modlane/text.hpp"
 
@@ -49,7 +50,8 @@ const Named& find_named(std::string_view name) {
     if (std::ranges::any_of(curve.names, matches)) return curve;
     known.append(" ").append(curve.names[0]);
   }
-  throw Error("there is no curve called '" + printable(name) + "'; choose from" + known);
+  const std::string shown = looks_like_secret(name) ? "that" : "'" + printable(name) + "'";
+  throw Error("there is no curve called " + shown + "; choose from" + known);
 }
 
 Integer as_integer(const BIGNUM* number) {

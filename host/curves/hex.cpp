@@ -45,13 +45,16 @@ bool read_hex(std::string_view digits, std::span<std::uint8_t> bytes) {
   return (seen & not_a_digit) == 0;
 }
 
-void append_hex(std::span<const std::uint8_t> bytes, std::string& text) {
-  text.resize(text.size() + 2 * bytes.size());
-  char* out = text.data() + text.size() - 2 * bytes.size();
+void write_hex_digits(std::span<const std::uint8_t> bytes, char* out) {
   for (const std::uint8_t byte : bytes) {
     *out++ = digit_for(byte >> 4U);
     *out++ = digit_for(byte & 15U);
   }
+}
+
+void append_hex(std::span<const std::uint8_t> bytes, std::string& text) {
+  text.resize(text.size() + 2 * bytes.size());
+  write_hex_digits(bytes, text.data() + text.size() - 2 * bytes.size());
 }
 
 }  // namespace modlane

@@ -15,7 +15,8 @@ std::string_view without_hex_prefix(std::string_view text);
 /// anything else, or if `bytes` does not have (digits.size() + 1) / 2 elements.
 [[nodiscard]] bool read_hex(std::string_view digits, std::span<std::uint8_t> bytes);
 
-/// Two lower-case digits a byte.
+/// Both give two lower-case digits a byte.
+void write_hex_digits(std::span<const std::uint8_t> bytes, char* out);
 void append_hex(std::span<const std::uint8_t> bytes, std::string& text);
 
 }  // namespace modlane

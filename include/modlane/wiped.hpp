@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstring>
 #include <memory>
+#include <string>
 #include <vector>
 
 namespace modlane {
@@ -26,5 +27,7 @@ struct WipingAllocator {
 };
 
 using WipedBytes = std::vector<std::uint8_t, WipingAllocator<std::uint8_t>>;
+/// Only text on the heap is wiped, so reserve some before a secret goes in.
+using WipedText = std::basic_string<char, std::char_traits<char>, WipingAllocator<char>>;
 
 }  // namespace modlane

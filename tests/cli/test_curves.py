@@ -7,11 +7,11 @@ import os
 import resource
 import shutil
 import subprocess
-import tempfile
 import unittest
 from pathlib import Path
 
-from command import MODLANE, CommandTest, Failure, run
+from command import MODLANE, Failure, run
+from service import KeyTest
 
 GX = "6b17d1f2e12c4247f8bce6e563a440f277037d812deb33a0f4a13945d898c296"
 GY = "4fe342e2fe1a7f9b8ee7eb4a7c0f9e162bce33576b315ececbb6406837bf51f5"
@@ -37,12 +37,11 @@ def heap_of(pid):
     return b""
 
 
-class CurveTest(CommandTest):
+class CurveTest(KeyTest):
     def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
+        super().setUp()
         self.addCleanup(os.chdir, os.getcwd())
-        os.chdir(folder.name)
+        os.chdir(self.folder)
 
     def output(self, args, data=b""):
         done = run(args, data)
@@ -133,10 +132,17 @@ class Keys(CurveTest):
             preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50, 50)),
         )
         self.assertEqual(sorted(os.listdir()), ["key", "link", "other"])
+        with open("/dev/full", "wb") as full:
+            self.check_refused("keygen --curve p256 --out kept", "the key is saved", stdout=full)
+        self.output("pubkey --key kept")
 
     def test_a_key_in_hex(self):
         expected = self.output("ecdh --curve p256", f"{SECRET} {G}")
-        for text in (SECRET, f"\ufeff# ours\r\n\r\n 0x{SECRET[1:].upper()} \r\n", f'"{SECRET}"'):
+        for text in (
+            SECRET,
+            f"\ufeff# ours\r\n\r\n 0x{SECRET[1:].upper()} \r\n",
+            f'"# ours, in hex";\n"{SECRET}";\n;\n',
+        ):
             Path("key").write_bytes(text.encode())
             self.check("ecdh --curve p256 --key key", G, [expected])
         self.check_refused("sign --key key", "name the curve")
@@ -153,27 +159,59 @@ class Keys(CurveTest):
         self.check_refused("sign --key absent", "cannot read 'absent'")
 
     def test_a_key_among_the_arguments_is_not_repeated(self):
-        encoded = base64.b64encode(bytes.fromhex(SECRET)).decode()
-        for args, key in (
-            ("sign --key", SECRET),
-            ("sign --key", SECRET + "\r"),
-            ("sign --key", bytes.fromhex(SECRET).hex(":")),
-            ("sign --key", encoded),
-            ("sign --key -----BEGIN PRIVATE KEY-----", encoded),
-            ("ecdh --curve p256", SECRET),
-            (f"ecdh --curve p256 {G}", SECRET),
-            ("pubkey --key key", SECRET),
+        self.output("keygen --curve p256 --out key")
+        raw = hashlib.sha256(b"a key").digest()
+        encoded = base64.b64encode(raw).decode()
+        # The rule is one, so each spelling is tried in one place, and one in each place.
+        for secret in (
+            raw.hex(),
+            f"0x{raw.hex()}\r",
+            f'"{raw.hex()}"',
+            f"./{raw.hex()}.pem",
+            raw.hex(":"),
+            raw.hex(" "),
+            str(int.from_bytes(raw, "big")),
+            f"/{encoded[:20]}/{encoded[20:-1]}/",
+            f"{encoded[:14]}-{encoded[14:28]}_{encoded[28:-1]}",
+            Path("key").read_text(),
+            f'{{"kty": "OKP", "d": "{encoded[:-1]}"}}',
+            "5d2f7c1e-93ab-4c60-8e17-b04a6f9d3c28",
+            "our-token-of-2027",
         ):
-            done = run([*args.split(), key])
-            self.assertEqual(done.returncode, 2)
-            self.assertNotIn(key[:8].encode(), done.stderr)
+            self.check_refused(["sign", "--key", secret], "a file whose name looks like a secret")
+        secret = f"{encoded[:20]}/{encoded[20:]}"
+        self.write("config", f'{{"keys": {{"a": {{"format": "hpke", "key": "{secret}"}}}}}}')
+        serve = "serve --port 0 --format hpke --key key"
+        for args in (
+            "keygen --curve p256 --out {}",
+            "pubkey --key key {}",
+            "ecdh --curve {}",
+            "ecdh --curve p256 {}",
+            f"ecdh --curve p256 {G} {{}}",
+            "sign --key -----BEGIN PRIVATE KEY----- {}",
+            "encrypt --format hpke --key {}",
+            "encrypt --format hpke --key key {}",
+            "decrypt --format hpke --key key - {}",
+            "decrypt --format hpke --key key -k{}",
+            "serve --config {}",
+            f"serve --config {self.folder / 'config'}",
+            f"{serve} --token-file {{}}",
+            f"{serve} --token {{}}",
+            f"{serve} --tls-cert key --tls-key {{}}",
+        ):
+            done = run(args.format(secret), timeout=60)
+            self.assertEqual(done.returncode, 2, args)
+            self.assertNotRegex(done.stderr.decode(), f"{encoded[:6]}|{encoded[20:26]}")
+        for name in ("signing-key-of-January-2027-for-reports.pem", "no/such/key", "recipient_key"):
+            self.check_refused(f"sign --key {self.folder / name}", name)
         self.check_refused(f"ecdh --curve p256 --scalar={SECRET}", "no option --scalar;")
         self.check("ecdh --curve p256 -- -", f"1 {G}", [GX])
 
     def test_the_key_does_not_swallow_the_items(self):
         self.output("keygen --curve p256 --out key")
         both = Path("key").read_text() + DIGEST
-        self.check_refused("sign --key /dev/stdin", "same file or pipe", both)
+        for command in ("sign", "encrypt --format hpke", "decrypt --format hpke"):
+            self.check_refused(f"{command} --key /dev/stdin", "same file or pipe", both)
 
     def test_the_heap_holds_a_key_only_once(self):
         point = self.output("keygen --curve x25519 --out key")

@@ -88,13 +88,14 @@ class Messages(KeyTest):
         self.check(f"decrypt --format geth --key {private}", sealed, ["aGk="])
 
     def test_bad_usage(self):
+        spki = b64(bytes.fromhex("302a300506032b656e032100" + PUBLIC))
+        two = f"-----BEGIN PUBLIC KEY-----\n{spki}\n-----END PUBLIC KEY-----\n" * 2
         for args, cause in {
             f"decrypt --key {self.key}": "--format",
             f"decrypt --format pgp --key {self.key}": "choose from hpke",
             f"decrypt --format geth --key {self.key}": "secp256k1, p256, not on x25519",
-            f"decrypt --format hpke --key {PRIVATE}": "looks like a secret",
-            f"decrypt --format hpke --key MC4CAQAwBQYDK2VuBCIEI{'A' * 21}/{'A' * 21}": "a secret",
-            f"decrypt --format hpke --key {'A' * 21}/{'A' * 21}=": "a secret",
+            f"encrypt --format hpke --key {self.write('two', two)}": "more than one",
+            "decrypt --format hpke --key /dev/zero": "longer than 64 KiB",
             f"encrypt --format geth --key {self.keygen('p256', 'p256')}.pub": "--curve",
             f"encrypt --format hpke --key {self.write('text', 'a b')}": "no key was found",
             f"{self.decrypt} --curve p256": "not for p256",

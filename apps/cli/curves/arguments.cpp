@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "curves/requests.hpp"
-#include "curves/wiping.hpp"
+#include "curves/guards.hpp"
 #include "modlane/text.hpp"
 #include "option_values.hpp"
 #include "options.hpp"
@@ -16,7 +16,6 @@ PointForm read_form(const std::string& text) {
   return forms.at(read_choice(text, {"x", "compressed", "uncompressed"}));
 }
 
-/// CLI11 would repeat them all, and one may be a key that belongs in a file.
 void refuse_extras(const CLI::App& app) {
   if (app.remaining_size() == 0) return;
   for (const std::string& word : app.remaining()) {
@@ -40,11 +39,7 @@ class CurveCommand {
               [request = request_](const std::string& text) { request->curve.emplace(text); });
     add_engine_options(*app_, request_->engine);
     app_->footer(footer);
-    app_->allow_extras();
-    app_->callback([run, app = app_, request = request_, &action] {
-      refuse_extras(*app);
-      action = [=] { return run(*request); };
-    });
+    set_action_with_key(*app_, action, [run, request = request_] { return run(*request); });
   }
 
   CurveCommand& key(const char* flag = "--key",
@@ -83,8 +78,15 @@ class CurveCommand {
 
 }  // namespace
 
+void set_action_with_key(CLI::App& app, Action& action, Action run) {
+  app.allow_extras();
+  app.callback([&app, &action, run = std::move(run)] {
+    refuse_extras(app);
+    action = run;
+  });
+}
+
 void add_curve_commands(CLI::App& parent, Action& action) {
-  wipe_what_openssl_frees();
   CurveCommand(parent, action, run_keygen, "keygen", "Make a private key, and print its public key",
                "Example:\n  modlane keygen --curve p256 --out key.pem > key.pub")
       .key("--out", "A new file for the key, as PKCS #8 PEM that only you can read")

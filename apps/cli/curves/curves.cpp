@@ -1,8 +1,10 @@
 // The columns and the library call of each command on a curve.
 #include <sys/stat.h>
 
+#include "curves/guards.hpp"
 #include "curves/hex_table.hpp"
 #include "curves/requests.hpp"
+#include "modlane/files.hpp"
 #include "output.hpp"
 #include "stream.hpp"
 
@@ -39,24 +41,9 @@ void print_verdict(const CurveResults& results, std::size_t item, std::uint64_t 
   printer.complain(line, describe(status));
 }
 
-void check_input(const CurveRequest& request) {
-  struct stat input{};
-  if (::stat(request.file == "-" ? "/dev/stdin" : request.file.c_str(), &input) != 0) {
-    // The reader's message would repeat it, and it may be a key.
-    if (is_hex_value(request.file)) throw Error("FILE is hex: keys and items are read from files");
-    return;
-  }
-  // Reading the key empties a pipe, and no items would pass for success. A terminal can give both.
-  struct stat key{};
-  if (request.key && ::stat(request.key->c_str(), &key) == 0 && !S_ISCHR(key.st_mode) &&
-      key.st_dev == input.st_dev && key.st_ino == input.st_ino) {
-    throw Error("the key and the items cannot come from the same file or pipe");
-  }
-}
-
 Exit stream_hex(const CurveRequest& request, std::vector<HexColumn> columns, const Compute& compute,
                 Print print = print_hex) {
-  check_input(request);
+  check_input(request.file, request.key);
   const Engine engine(request.engine);
   // Misuse is refused before any input is read.
   compute(engine, Cells(columns.size(), std::span<const Bytes>()));
@@ -97,6 +84,21 @@ std::string public_line(const CurveRequest& request, const PrivateKey& key) {
 
 }  // namespace
 
+void check_input(const std::string& file, const std::optional<std::string>& key) {
+  struct stat input{};
+  const bool exists = ::stat(file == "-" ? "/dev/stdin" : file.c_str(), &input) == 0;
+  // The reader's message would repeat it.
+  if (!exists && looks_like_secret(file)) {
+    throw Error("there is no such FILE, and it looks like a secret: keys and items are read from files");
+  }
+  // Reading the key empties a pipe, and no items would pass for success. A terminal can give both.
+  struct stat other{};
+  if (exists && key && ::stat(key->c_str(), &other) == 0 && !S_ISCHR(other.st_mode) &&
+      other.st_dev == input.st_dev && other.st_ino == input.st_ino) {
+    throw Error("the key and the items cannot come from the same file or pipe");
+  }
+}
+
 Exit run_ecdh(const CurveRequest& request) {
   const PointForm form = request.form.value_or(PointForm::x);
   if (request.key) {
@@ -132,7 +134,11 @@ Exit run_keygen(const CurveRequest& request) {
   const PrivateKey key = PrivateKey::generate(*request.curve);
   const std::string line = public_line(request, key);
   key.save(*request.key);
-  write_out(line);
+  try {
+    write_out(line);
+  } catch (const std::exception& error) {
+    throw Error(std::string(error.what()) + "; the key is saved, and pubkey prints its public key");
+  }
   return Exit::done;
 }
 

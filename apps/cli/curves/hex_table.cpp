@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "modlane/hex.hpp"
+#include "modlane/wiped.hpp"
 
 namespace modlane::cli {
 namespace {
@@ -16,15 +17,14 @@ std::vector<std::string> names_of(const std::vector<HexColumn>& columns) {
   return names;
 }
 
-}  // namespace
-
+/// Hex, and too long to be a word: a title may start with "Add" or "2027".
 bool is_hex_value(std::string_view cell) {
   const std::string_view digits = without_hex_prefix(cell);
-  std::vector<std::uint8_t> bytes((digits.size() + 1) / 2);
-  const bool hex = digits.size() >= 16 && read_hex(digits, bytes);
-  if (hex) explicit_bzero(bytes.data(), bytes.size());
-  return hex;
+  WipedBytes bytes((digits.size() + 1) / 2);
+  return digits.size() >= 16 && read_hex(digits, bytes);
 }
+
+}  // namespace
 
 HexTable::HexTable(std::vector<HexColumn> columns)
     : columns_(std::move(columns)),

@@ -16,9 +16,6 @@ struct HexColumn {
   bool is_number = false;  ///< It may have an odd number of digits.
 };
 
-/// Hex, and too long to be a word: a title may start with "Add" or "2027".
-bool is_hex_value(std::string_view cell);
-
 /// Holds one block of items at a time.
 class HexTable {
  public:

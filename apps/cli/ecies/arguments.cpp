@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 #include <memory>
 
+#include "curves/guards.hpp"
 #include "ecies/settings.hpp"
 #include "options.hpp"
 
@@ -42,7 +43,7 @@ void add_ecies_command(CLI::App& parent, Action& action, Exit (*run)(const Ecies
   }
   add_engine_options(app, request->engine);
   app.footer(footer);
-  app.callback([run, request, &action] { action = [=] { return run(*request); }; });
+  set_action_with_key(app, action, [run, request] { return run(*request); });
 }
 
 }  // namespace

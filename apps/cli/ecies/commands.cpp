@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base64.hpp"
+#include "curves/guards.hpp"
 #include "ecies/key_files.hpp"
 #include "header.hpp"
 #include "stream.hpp"
@@ -111,6 +112,7 @@ class MessageTable {
 using Crypt = std::function<ecies::Messages(const Engine&, const ByteStrings&, const ByteStrings&)>;
 
 Exit stream_messages(const EciesRequest& request, MessageTable blank, const Crypt& crypt) {
+  check_input(request.file, request.key.file);
   const auto handler = [&, table = std::move(blank)](const Engine& engine, Block& block,
                                                      Printer& printer) mutable {
     table.load(block);

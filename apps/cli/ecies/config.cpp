@@ -4,7 +4,7 @@
 #include <set>
 
 #include "ecies/settings.hpp"
-#include "ecies/small_files.hpp"
+#include "modlane/files.hpp"
 #include "json.hpp"
 #include "modlane/text.hpp"
 
@@ -80,7 +80,7 @@ class ConfigReader {
 }  // namespace
 
 Config read_config(const std::string& path) {
-  return parse_file(path, [&](std::string_view text) {
+  return parse_secret_file(path, max_service_file_bytes, [&](std::string_view text) {
     ConfigReader reader(std::filesystem::path(path).parent_path());
     read_json(text, true, [&](const JsonValue& value) { reader.take(value); });
     return reader.result();

@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-#include "ecies/small_files.hpp"
+#include "modlane/files.hpp"
 #include "modlane/text.hpp"
 
 namespace modlane::cli {
@@ -54,7 +54,10 @@ std::optional<PublicKey> parse_spki(std::string_view text) {
   const std::unique_ptr<BIO, void (*)(BIO*)> memory(
       BIO_new_mem_buf(text.data(), static_cast<int>(text.size())), BIO_free_all);
   if (!memory) throw std::bad_alloc();
-  const bool pem = text.find("-----BEGIN PUBLIC KEY") != std::string_view::npos;
+  constexpr std::string_view label = "-----BEGIN PUBLIC KEY";
+  const bool pem = text.find(label) != std::string_view::npos;
+  // OpenSSL would take the first, and the other recipients could read nothing.
+  if (text.find(label) != text.rfind(label)) throw Error("there is more than one public key");
   const std::unique_ptr<EVP_PKEY, void (*)(EVP_PKEY*)> key(
       pem ? PEM_read_bio_PUBKEY(memory.get(), nullptr, nullptr, nullptr)
           : d2i_PUBKEY_bio(memory.get(), nullptr),
@@ -134,12 +137,12 @@ PublicKey parse_public(std::string_view text, const KeySettings& key) {
 ecies::Decryptor load_decryptor(const KeySettings& key) {
   if (!key.file || !key.has_format) throw Error("both a key and its format are required");
   return {key.scheme,
-          parse_file(*key.file, [&](std::string_view text) { return parse_private(text, key); })};
+          parse_secret_file(*key.file, max_key_file_bytes, [&](std::string_view text) { return parse_private(text, key); })};
 }
 
 ecies::Encryptor load_encryptor(const KeySettings& key) {
   const PublicKey recipient =
-      parse_file(*key.file, [&](std::string_view text) { return parse_public(text, key); });
+      parse_secret_file(*key.file, max_key_file_bytes, [&](std::string_view text) { return parse_public(text, key); });
   return {key.scheme, recipient.curve, recipient.point};
 }
 

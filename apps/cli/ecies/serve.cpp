@@ -9,7 +9,7 @@
 
 #include "ecies/key_files.hpp"
 #include "ecies/server.hpp"
-#include "ecies/small_files.hpp"
+#include "modlane/files.hpp"
 #include "modlane/text.hpp"
 #include "output.hpp"
 

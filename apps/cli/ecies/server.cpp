@@ -4,7 +4,7 @@
 #include <netdb.h>
 #include <netinet/in.h>
 
-#include "ecies/small_files.hpp"
+#include "modlane/files.hpp"
 #include "modlane/text.hpp"
 
 namespace modlane::cli {
@@ -110,8 +110,8 @@ HttpServer::HttpServer(const ServiceSettings& settings, Listener& listener, Api&
   if (!settings.tls_key.empty()) {
     gmp_memory.restore();
     flags |= MHD_USE_TLS;
-    certificate_ = read_small_file(settings.tls_certificate);
-    key_ = read_small_file(settings.tls_key);
+    certificate_ = read_secret_file(settings.tls_certificate, max_service_file_bytes);
+    key_ = read_secret_file(settings.tls_key, max_service_file_bytes);
     tls = {{MHD_OPTION_HTTPS_MEM_CERT, 0, certificate_.data()},
            {MHD_OPTION_HTTPS_MEM_KEY, 0, key_.data()},
            {MHD_OPTION_HTTPS_PRIORITIES, 0, priorities.data()}};

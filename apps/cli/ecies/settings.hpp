@@ -15,6 +15,9 @@ namespace modlane::cli {
 /// The one error for every message that does not open.
 inline constexpr const char* decryption_failed = "decryption failed";
 
+/// Of the config file, the token's, and those for TLS.
+inline constexpr std::size_t max_service_file_bytes = std::size_t{1} << 20;
+
 struct KeySettings {
   std::optional<std::string> file;
   std::optional<Curve> curve;

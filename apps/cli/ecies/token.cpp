@@ -1,15 +1,13 @@
 #include "ecies/token.hpp"
 
-#include <fcntl.h>
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
 #include <openssl/rand.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <system_error>
 
-#include "ecies/small_files.hpp"
+#include "ecies/settings.hpp"
+#include "modlane/files.hpp"
 #include "modlane/hex.hpp"
 
 namespace modlane::cli {
@@ -23,7 +21,7 @@ Token::Token(std::string_view text) {
 }
 
 Token Token::read(const std::string& path) {
-  return parse_file(path, [](std::string_view text) {
+  return parse_secret_file(path, max_service_file_bytes, [](std::string_view text) {
     const std::string_view word = only_word(text);
     const auto allowed = [](unsigned char c) { return c > ' ' && c < 0x7f; };
     // What follows a # without a space before it may be part of the token.
@@ -41,20 +39,9 @@ Token Token::read(const std::string& path) {
 bool Token::generate(const std::string& path) {
   WipedBytes random(32);
   if (RAND_priv_bytes(random.data(), 32) != 1) throw Error("OpenSSL could not give random bytes");
-  const int file = ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-  if (file < 0 && errno == EEXIST) return false;
-  std::string text;
-  text.reserve(2 * random.size() + 1);
-  append_hex(random, text);
-  text += '\n';
-  const bool written = file >= 0 && ::write(file, text.data(), text.size()) == std::ssize(text) &&
-                       ::fsync(file) == 0;
-  const int cause = errno;
-  explicit_bzero(text.data(), text.size());
-  if (file >= 0) ::close(file);
-  if (written) return true;
-  if (file >= 0) ::unlink(path.c_str());
-  throw std::system_error(cause, std::generic_category(), "cannot write " + shown_file(path));
+  WipedText text(2 * random.size() + 1, '\n');
+  write_hex_digits(random, text.data());
+  return create_secret_file(path, text);
 }
 
 bool Token::matches(std::string_view text) const {
