@@ -14,11 +14,12 @@ using namespace modlane::c;
 
 namespace {
 
-// Puts 1 in place of each number that is too large.
-std::vector<modlane_status> screen(std::vector<Integer>& numbers) {
+// Puts 1 in place of each number that is too large for the back end.
+std::vector<modlane_status> screen(const Engine& engine, std::vector<Integer>& numbers) {
+  const std::size_t most = engine.forced_backend().value_or(BackendInfo()).most_modulus_bits;
   std::vector<modlane_status> statuses(numbers.size(), MODLANE_OK);
   for (std::size_t i = 0; i < numbers.size(); ++i) {
-    if (why_not_factorable(numbers[i]).empty()) continue;
+    if (bit_length(numbers[i]) <= most) continue;
     statuses[i] = MODLANE_OPERAND_TOO_LARGE;
     numbers[i] = 1;
   }
@@ -39,8 +40,8 @@ modlane_status modlane_is_prime(const modlane_engine* engine, modlane_numbers n,
   return guard([&] {
     destination(out);
     std::vector<Integer> numbers = integers(n, out.count);
-    const std::vector<modlane_status> causes = screen(numbers);
-    const std::vector<bool> primes = is_prime(need(engine)->engine, numbers);
+    const std::vector<modlane_status> causes = screen(need(engine)->engine, numbers);
+    const std::vector<bool> primes = is_prime(engine->engine, numbers);
     for (std::size_t item = 0; item < out.count; ++item) {
       const Limb prime = primes[item] ? 1 : 0;
       store({&prime, 1}, out, item);
@@ -54,9 +55,9 @@ modlane_status modlane_factor(const modlane_engine* engine, modlane_numbers n, u
   return guard([&] {
     *need(factors) = nullptr;
     std::vector<Integer> numbers = integers(n, n.count);
-    std::vector<modlane_status> causes = screen(numbers);
+    std::vector<modlane_status> causes = screen(need(engine)->engine, numbers);
     auto made = std::make_unique<modlane_factors>();
-    made->owned = factor(need(engine)->engine, numbers, {digits});
+    made->owned = factor(engine->engine, numbers, {digits});
     made->powers.resize(n.count);
     for (std::size_t item = 0; item < n.count; ++item) {
       const Factorization& each = made->owned[item];

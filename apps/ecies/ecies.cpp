@@ -1,6 +1,5 @@
 // A batch: the curve work through the engine, and then each message's hashes and cipher.
 #include <algorithm>
-#include <exception>
 
 #include "apps/ecies/ed25519.hpp"
 #include "apps/ecies/formats.hpp"
@@ -29,18 +28,10 @@ void for_each_item(const Engine& engine, const Envelope& envelope, std::size_t c
                    const Work& work) {
   const std::size_t team =
       std::clamp<std::size_t>(count / fewest_items_per_thread, 1, engine.threads());
-  std::exception_ptr error;
-#pragma omp parallel for num_threads(team) if (team > 1)
-  for (std::size_t part = 0; part < team; ++part) {
-    try {
-      Cipher cipher(envelope.aead, envelope.nonce_bytes);
-      for (std::size_t i = count * part / team; i < count * (part + 1) / team; ++i) work(cipher, i);
-    } catch (...) {
-#pragma omp critical(modlane_error)
-      error = std::current_exception();
-    }
-  }
-  if (error) std::rethrow_exception(error);
+  engine.share_out(team, [&](std::size_t part) {
+    Cipher cipher(envelope.aead, envelope.nonce_bytes);
+    for (std::size_t i = count * part / team; i < count * (part + 1) / team; ++i) work(cipher, i);
+  });
 }
 
 /// Each item's keys, from its ephemeral point as sent and its shared point.

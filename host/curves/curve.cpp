@@ -13,6 +13,7 @@
 #include "modlane/affine.hpp"
 #include "modlane/files.hpp"
 #include "modlane/modulus.hpp"
+#include "modlane/prime.hpp"
 #include "modlane/text.hpp"
 
 namespace modlane {
@@ -92,7 +93,6 @@ Weierstrass checked(Weierstrass curve) {
   const auto require = [](bool holds, const char* cause) {
     if (!holds) throw Error(std::string("not a usable curve: ") + cause);
   };
-  const auto is_prime = [](const Integer& n) { return mpz_probab_prime_p(n.get_mpz_t(), 30) != 0; };
   const auto& [p, a, b, x, y, order, cofactor] = curve;
   require(bit_length(p) < max_modulus_bits, "p must be shorter than 8192 bits");
   require(p > 3 && is_prime(p), "p must be a prime above 3");

@@ -5,12 +5,18 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <type_traits>
 
 #include "host/curves/endomorphism.hpp"
 #include "modlane/curve.hpp"
 #include "modlane/formula.hpp"
 
 namespace modlane::curves {
+
+template <class T>
+constexpr T divide_up(T a, std::type_identity_t<T> b) {
+  return (a + b - 1) / b;
+}
 
 // v^2 = u^3 + (4 a24 + 2) u^2 + u, as RFC 7748 uses it.
 struct Montgomery {

@@ -20,8 +20,6 @@ namespace {
 
 constexpr unsigned comb_teeth = 6;
 
-constexpr unsigned divide_up(unsigned a, unsigned b) { return (a + b - 1) / b; }
-
 struct Schedule {
   unsigned teeth;      // The terms in a digit,
   unsigned spacing;    // and how many bits apart they are.

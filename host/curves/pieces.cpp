@@ -14,8 +14,6 @@ constexpr std::size_t cpu_piece = 4096;
 constexpr std::size_t device_piece = std::size_t{1} << 18;
 constexpr std::size_t whole_packs = 16;
 
-constexpr std::size_t divide_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
-
 std::size_t count_items(std::initializer_list<ByteStrings> arguments) {
   std::optional<std::size_t> count;
   for (const ByteStrings& each : arguments) {

@@ -139,7 +139,6 @@ void bind_batch(nb::module_& module) {
 }  // namespace
 
 void bind_arithmetic(nb::module_& module) {
-  module.attr("max_modulus_bits") = max_modulus_bits;
   module.attr("max_threads") = max_threads;
   module.def("modulus", [](std::string_view text) { return Modulus(text).value(); });
   nb::class_<Operand>(module, "Operand")

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 version: str
-max_modulus_bits: int
 max_threads: int
 max_effort_digits: int
 max_b1: int
@@ -102,6 +101,7 @@ def select(mask: Mask, a: Residue, b: Residue, /) -> Residue: ...
 def repeat(
     count: Index, state: list[Residue], body: Callable[[Index, list[Residue]], list[Residue]], /
 ) -> list[Residue]: ...
+def most_bits(engine: Engine, /) -> int: ...
 def is_prime(engine: Engine, numbers: Operand, /) -> list[Any]: ...
 def factor(
     engine: Engine, numbers: list[int], digits: int, seconds: float, /

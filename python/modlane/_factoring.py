@@ -15,18 +15,20 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-_TOO_LONG = f"longer than {_core.max_modulus_bits} bits"
+def _too_long(lanes: _core.Engine) -> str:
+    return f"longer than {_core.most_bits(lanes)} bits"
 
 
-def _positive_status(n: int) -> str:
-    if n <= 0:
-        return "not a positive number"
-    return OK if n.bit_length() <= _core.max_modulus_bits else _TOO_LONG
-
-
-def _usable(numbers: list[int], statuses: list[str]) -> list[int]:
-    """With 1 in place of each item that has failed."""
-    return [n if status == OK else 1 for n, status in zip(numbers, statuses, strict=True)]
+def _screened(lanes: _core.Engine, n: Operand) -> tuple[list[int], list[str]]:
+    """The numbers, with 1 in place of each that fails, and their statuses."""
+    numbers = integers(n)
+    most, too_long = _core.most_bits(lanes), _too_long(lanes)
+    statuses = [
+        "not a positive number" if each <= 0 else OK if each.bit_length() <= most else too_long
+        for each in numbers
+    ]
+    usable = [each if status == OK else 1 for each, status in zip(numbers, statuses, strict=True)]
+    return usable, statuses
 
 
 def is_prime(n: Operand, **options: Unpack[Options]) -> list[bool]:
@@ -35,8 +37,9 @@ def is_prime(n: Operand, **options: Unpack[Options]) -> list[bool]:
     >>> is_prime([2**127 - 1, 2047])
     [True, False]
     """
-    verdicts = _core.is_prime(engine(options), operand(integers(n) if is_shared(n) else n))
-    checked(verdicts, [_TOO_LONG if each is None else OK for each in verdicts])
+    lanes = engine(options)
+    verdicts = _core.is_prime(lanes, operand(integers(n) if is_shared(n) else n))
+    checked(verdicts, [_too_long(lanes) if each is None else OK for each in verdicts])
     return Verdicts(verdicts) if is_shared(n) else verdicts
 
 
@@ -52,12 +55,12 @@ def factor(
     >>> factor([12, 2**32 + 1])
     [[2, 2, 3], [641, 6700417]]
     """
-    numbers = integers(n)
-    statuses = list(map(_positive_status, numbers))
+    lanes = engine(options)
+    numbers, statuses = _screened(lanes, n)
     digits = within("digits", digits, 0, _core.max_effort_digits)
     if not 0 <= seconds < math.inf:
         raise Error("seconds must be finite and not negative")
-    found = _core.factor(engine(options), _usable(numbers, statuses), digits, float(seconds))
+    found = _core.factor(lanes, numbers, digits, float(seconds))
     factors: list[Any] = []
     for index, (primes, composites) in enumerate(found):
         factors.append(primes + composites if statuses[index] == OK else None)
@@ -84,14 +87,12 @@ def ecm(
     >>> ecm(1000003 * (2**127 - 1), 1000)
     [1000003]
     """
-    numbers = integers(n)
-    statuses = list(map(_positive_status, numbers))
-    numbers = _usable(numbers, statuses)
+    lanes = engine(options)
+    numbers, statuses = _screened(lanes, n)
     b1 = within("b1", b1, 1, _core.max_b1)
     b2 = None if b2 is None else within("b2", b2, 0, _core.max_b2)
     first = 2 + secrets.randbits(32) if sigma is None else within("sigma", sigma, 2, 2**64)
     end = first + within("curves", curves, 1, 2**63)
-    lanes = engine(options)
 
     divisors: list[int | None] = [2 if each > 2 and each % 2 == 0 else None for each in numbers]
     primes = _core.is_prime(lanes, operand(numbers))

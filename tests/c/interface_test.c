@@ -155,6 +155,21 @@ static void test_factoring(void) {
   modlane_factors_free(factors);
 }
 
+static void test_a_number_too_long_for_the_back_end(void) {
+  uint64_t n[2 * 10] = {6};
+  modlane_engine* spu = NULL;
+  modlane_factors* factors = NULL;
+  memset(n + 10, 0xff, 9 * sizeof *n);
+  n[19] = 0x7fffffff; /* The prime 2^607 - 1. */
+  CHECK(modlane_engine_new("spu", 1, &spu) == MODLANE_OK);
+  CHECK(modlane_is_prime(spu, numbers(n, 10, 2), room(1, 2)) == MODLANE_ITEMS_FAILED);
+  CHECK(statuses[0] == MODLANE_OK && statuses[1] == MODLANE_OPERAND_TOO_LARGE);
+  CHECK(modlane_factor(spu, numbers(n, 10, 2), 0, statuses, &factors) == MODLANE_ITEMS_FAILED);
+  CHECK(statuses[0] == MODLANE_OK && statuses[1] == MODLANE_OPERAND_TOO_LARGE);
+  modlane_factors_free(factors);
+  modlane_engine_free(spu);
+}
+
 static void test_ecdh(void) {
   /* The generator of secp256k1, compressed, and then a string that is no point. */
   const char* x = "79be667ef9dcbbac55a06295ce870b07029bfcdb2dce28d959f2815b16f81798";
@@ -189,6 +204,7 @@ int main(void) {
   test_formulas();
   test_edges();
   test_factoring();
+  test_a_number_too_long_for_the_back_end();
   test_ecdh();
   modlane_engine_free(engine);
   return failures != 0;

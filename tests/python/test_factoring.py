@@ -13,6 +13,15 @@ class Factoring(unittest.TestCase):
         got = modlane.attempt(modlane.is_prime, [9444917020690579523761, 2**8192, M107])
         self.assertEqual(got, ([False, None, True], ["ok", "longer than 8192 bits", "ok"]))
 
+    def test_a_number_too_long_for_the_back_end_fails_alone(self):
+        for call, args, want in (
+            (modlane.is_prime, (), False),
+            (modlane.factor, (), [2, 3]),
+            (modlane.ecm, (100,), 2),
+        ):
+            got = modlane.attempt(call, [2**607 - 1, 6], *args, backend="spu")
+            self.assertEqual(got, ([None, want], ["longer than 521 bits", "ok"]))
+
     def test_a_lone_verdict_can_be_a_condition(self):
         self.assertEqual(modlane.is_prime(4), [False])
         self.assertFalse(modlane.is_prime(4))
