@@ -3,6 +3,7 @@
 import http.client
 import json
 import os
+import resource
 import shutil
 import signal
 import socket
@@ -221,6 +222,24 @@ class Serve(KeyTest):
         how = {"group": 65534} if os.geteuid() == 0 else {}
         service = Service(self, f"--format hpke --key {self.key}", **how)
         self.assertEqual(Path(f"/proc/{service.process.pid}/status").stat().st_gid, 0)
+
+    def test_a_lack_of_memory_is_answered_and_passes(self):
+        service = self.start("--threads 1")
+        self.check_works(service)
+        pid = service.process.pid
+        mapped = int(Path(f"/proc/{pid}/statm").read_text().split()[0]) * resource.getpagesize()
+        if mapped > 2**36:
+            self.skipTest("a sanitizer or an emulator has its own allocator")
+        resource.prlimit(pid, resource.RLIMIT_AS, (mapped + 2**23,) * 2)
+        self.assertEqual(service.ask(" " * 2**25), (500, {"error": "out of memory"}))
+        self.check_works(service)
+
+        def allow_few_stacks():
+            resource.setrlimit(resource.RLIMIT_AS, (mapped + 2**27,) * 2)
+
+        serve = f"serve --format hpke --key {self.key} --port 0 --threads 1024"
+        how = {"preexec_fn": allow_few_stacks, "cwd": self.folder, "timeout": 60}
+        self.check_refused(serve, "cannot start 1024 threads", **how)
 
     def test_config_and_reload(self):
         keys = {"default": {"format": "hpke", "key": "key"}}

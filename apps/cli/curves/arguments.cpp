@@ -2,8 +2,8 @@
 #include <array>
 #include <memory>
 
-#include "curves/requests.hpp"
 #include "curves/guards.hpp"
+#include "curves/requests.hpp"
 #include "modlane/text.hpp"
 #include "option_values.hpp"
 #include "options.hpp"

@@ -89,7 +89,8 @@ void check_input(const std::string& file, const std::optional<std::string>& key)
   const bool exists = ::stat(file == "-" ? "/dev/stdin" : file.c_str(), &input) == 0;
   // The reader's message would repeat it.
   if (!exists && looks_like_secret(file)) {
-    throw Error("there is no such FILE, and it looks like a secret: keys and items are read from files");
+    throw Error(
+        "there is no such FILE, and it looks like a secret: keys and items are read from files");
   }
   // Reading the key empties a pipe, and no items would pass for success. A terminal can give both.
   struct stat other{};

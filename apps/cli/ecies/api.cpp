@@ -123,8 +123,12 @@ void Api::receive(Exchange& exchange, std::string_view piece) {
   } else if (!reserve_transit(exchange, exchange.received)) {
     set_error(exchange, 429, too_busy);
   } else {
-    exchange.body += piece;
-    return;
+    try {
+      exchange.body += piece;
+      return;
+    } catch (const std::bad_alloc&) {
+      set_error(exchange, 500, out_of_memory);
+    }
   }
   reserve_transit(exchange, 0);
 }

@@ -19,17 +19,29 @@ void refuse_job(DecryptJob& job, unsigned status, std::string_view cause) {
   job.answer = error_answer(cause);
 }
 
+void fail_job(DecryptJob& job, const std::exception& error) {
+  const bool memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+  refuse_job(job, 500, memory ? out_of_memory : "internal error");
+}
+
+void end_if_done(DecryptJob& job) {
+  if (job.next < job.items->size()) return;
+  end_answer(job.answer);
+  job.status = 200;
+}
+
 void parse_job(DecryptJob& job) {
   try {
     job.items.emplace(job.body);
     job.answer.reserve(job.body.size() + 32);
     begin_answer(job.answer);
+    end_if_done(job);
   } catch (const RequestItems::TooMany&) {
     refuse_job(job, 413, "a request has at most 100000 items");
   } catch (const Error& error) {
     refuse_job(job, 400, error.what());
-  } catch (const std::exception&) {
-    refuse_job(job, 500, "internal error");
+  } catch (const std::exception& error) {
+    fail_job(job, error);
   }
   std::string().swap(job.body);
 }
@@ -41,10 +53,17 @@ RequestBatcher::RequestBatcher(Options options, std::chrono::microseconds delay)
       engine_(Engine(std::move(options)).with_threads(1)),
       event_(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "cannot make an eventfd"),
       delay_(delay) {
-  for (unsigned i = 0; i < threads_; ++i) workers_.emplace_back([this] { work(); });
+  try {
+    for (unsigned i = 0; i < threads_; ++i) workers_.emplace_back([this] { work(); });
+  } catch (const std::exception& error) {
+    // No destructor runs, and those that did start would be waited for without end.
+    stop();
+    throw Error("cannot start " + std::to_string(threads_) + " threads (" + error.what() +
+                "); try a lower --threads");
+  }
 }
 
-RequestBatcher::~RequestBatcher() {
+void RequestBatcher::stop() {
   const std::lock_guard lock(mutex_);
   stopping_ = true;
   changed_.notify_all();
@@ -155,20 +174,19 @@ void RequestBatcher::decrypt(const std::vector<Slice>& slices) try {
     add_plaintext(item, plaintexts[index], job.answer);
     ++job.decrypted;
   });
-  for (const Slice& slice : slices) slice.job->next += slice.count;
-} catch (const std::exception&) {
-  for (const Slice& slice : slices) refuse_job(*slice.job, 500, "internal error");
+  for (const auto& [job, count] : slices) {
+    job->next += count;
+    end_if_done(*job);
+  }
+} catch (const std::exception& error) {
+  for (const Slice& slice : slices) fail_job(*slice.job, error);
 }
 
 // With the lock held.
 void RequestBatcher::pass_on(DecryptJob& job) {
-  if (job.status == 0 && job.next < job.items->size()) {
+  if (job.status == 0) {
     ready_items_ += job.items->size() - job.next;
     return ready_.push_back(&job);
-  }
-  if (job.status == 0) {
-    end_answer(job.answer);
-    job.status = 200;
   }
   job.items.reset();
   if (finished_.empty()) ::eventfd_write(event_.get(), 1);

@@ -16,6 +16,8 @@ namespace modlane::cli {
 
 using ServiceClock = std::chrono::steady_clock;
 
+inline constexpr const char* out_of_memory = "out of memory";
+
 /// One request. From submit() until it comes back finished, it is the batcher's alone.
 struct DecryptJob {
   std::shared_ptr<const ecies::Decryptor> key;
@@ -35,7 +37,7 @@ class RequestBatcher {
   RequestBatcher(Options options, std::chrono::microseconds delay);
   RequestBatcher(const RequestBatcher&) = delete;
   RequestBatcher& operator=(const RequestBatcher&) = delete;
-  ~RequestBatcher();
+  ~RequestBatcher() { stop(); }
 
   void submit(DecryptJob& job);
   /// From now on nothing waits for a fuller batch.
@@ -52,6 +54,7 @@ class RequestBatcher {
     std::size_t count;
   };
 
+  void stop();
   void work();
   [[nodiscard]] bool batch_is_due() const;
   std::vector<Slice> gather();

@@ -4,8 +4,8 @@
 #include <set>
 
 #include "ecies/settings.hpp"
-#include "modlane/files.hpp"
 #include "json.hpp"
+#include "modlane/files.hpp"
 #include "modlane/text.hpp"
 
 namespace modlane::cli {

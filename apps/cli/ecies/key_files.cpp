@@ -136,13 +136,15 @@ PublicKey parse_public(std::string_view text, const KeySettings& key) {
 
 ecies::Decryptor load_decryptor(const KeySettings& key) {
   if (!key.file || !key.has_format) throw Error("both a key and its format are required");
-  return {key.scheme,
-          parse_secret_file(*key.file, max_key_file_bytes, [&](std::string_view text) { return parse_private(text, key); })};
+  return {key.scheme, parse_secret_file(*key.file, max_key_file_bytes, [&](std::string_view text) {
+            return parse_private(text, key);
+          })};
 }
 
 ecies::Encryptor load_encryptor(const KeySettings& key) {
   const PublicKey recipient =
-      parse_secret_file(*key.file, max_key_file_bytes, [&](std::string_view text) { return parse_public(text, key); });
+      parse_secret_file(*key.file, max_key_file_bytes,
+                        [&](std::string_view text) { return parse_public(text, key); });
   return {key.scheme, recipient.curve, recipient.point};
 }
 
