@@ -70,6 +70,9 @@ struct Program {
   Steps steps;
   std::vector<Port> ports;
   std::vector<Kind> outputs;
+  // Plain operands and results are neither put into the layout's form nor taken out of it. So x
+  // stands for x / S, with an S that the formula must cancel, and which may be 1.
+  bool unconverted = false;
 };
 
 // Drops the steps that no output, failure or emitted record depends on.

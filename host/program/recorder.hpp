@@ -33,6 +33,7 @@ class Recorder {
   Id add(const Step& step);
   Id add_port(Port port);
   void add_output(Id value);
+  void leave_unconverted() { program_.unconverted = true; }
   [[nodiscard]] const Step& step(Id id) const { return program_.steps[id]; }
   [[nodiscard]] const Port& port(Id parameter) const { return program_.ports[step(parameter).k]; }
 

@@ -12,6 +12,7 @@ class Representer {
   Representer(const Program& program, const Target& target)
       : steps_(program.steps),
         ports_(program.ports),
+        unconverted_(program.unconverted && !kernels::own_sums(target.reducer)),
         target_(target),
         at_(kernels::constant_offsets(target.limbs, target.reducer)),
         scaled_(kernels::montgomery_form(target.reducer)),
@@ -22,7 +23,11 @@ class Representer {
         plain_(steps_.size()) {}
 
   Steps run() {
-    if (!own_sums_) choose_plain_values();
+    if (unconverted_) {
+      take_ports_as_they_are();
+    } else if (!own_sums_) {
+      choose_plain_values();
+    }
     // Inputs and constants are converted just before the outermost statement that first uses them.
     for (Id first = 0, last = 0; first < steps_.size(); first = last) {
       last = statement_end(first);
@@ -86,6 +91,12 @@ class Representer {
       if (!plain_[id]) continue;
       if (op == Op::add || op == Op::sub) plain_[a] = plain_[b] = true;
       if (op == Op::mul || op == Op::sqr) plain_[can[a] ? a : b] = true;
+    }
+  }
+
+  void take_ports_as_they_are() {
+    for (Id id = 0; id < steps_.size(); ++id) {
+      if (steps_[id].op == Op::input) plain_[id] = built_in(id) == nullptr;
     }
   }
 
@@ -282,7 +293,7 @@ class Representer {
       case Op::output:
         step.op = target_.resident_outputs ? Op::write_resident : Op::write;
         if (steps_[first].kind == Kind::word) step.op = Op::write_word;
-        if (step.op == Op::write && !plain_[first]) a = leave(a);
+        if (step.op == Op::write && !plain_[first] && !unconverted_) a = leave(a);
         break;
       default:
         step.op = spelt(step.op);
@@ -292,6 +303,7 @@ class Representer {
 
   const Steps& steps_;
   const std::vector<Port>& ports_;
+  bool unconverted_;
   const Target& target_;
   kernels::ConstantOffsets at_;
   bool scaled_;

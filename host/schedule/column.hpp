@@ -20,6 +20,11 @@ struct Number {
   bool negative = false;
 };
 
+inline Number as_number(const Integer& integer) {
+  mpz_srcptr value = integer.get_mpz_t();
+  return {value->_mp_d, mpz_size(value), mpz_sgn(value) < 0};
+}
+
 // Which rows of the storage a view shows: a run from `first`, or those listed.
 struct Selection {
   std::size_t first = 0;
@@ -48,8 +53,18 @@ struct Column {
 
   [[nodiscard]] Number operator[](std::size_t item) const {
     if (integers == nullptr) return {limbs + rows.start(row(item)), rows.size(row(item))};
-    mpz_srcptr value = integers[row(item)].get_mpz_t();
-    return {value->_mp_d, mpz_size(value), mpz_sgn(value) < 0};
+    return as_number(integers[row(item)]);
+  }
+
+  // Visits the first `size` of these items. A run of Integers, the usual case, gets a tight loop.
+  template <class Visit>
+  void for_each(Selection items, std::size_t size, Visit visit) const {
+    if (integers != nullptr && !shared && selection.listed == nullptr && items.listed == nullptr) {
+      for (const Integer& each : std::span(&integers[row(items.first)], size))
+        visit(as_number(each));
+    } else {
+      for (std::size_t i = 0; i < size; ++i) visit((*this)[items[i]]);
+    }
   }
 
   // Declared: only an Integer's length comes from its value.

@@ -26,6 +26,7 @@ struct Group {
     const std::size_t i = std::min(lane, count - 1);
     return items.empty() ? i : items[i];
   }
+  [[nodiscard]] Selection selection() const { return {0, items.empty() ? nullptr : items.data()}; }
   [[nodiscard]] std::size_t packs() const { return (count + layout.lanes - 1) / layout.lanes; }
 };
 

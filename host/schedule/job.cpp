@@ -19,6 +19,7 @@ struct Survey {
   std::size_t longest = 0;
   std::size_t mean = 0;
   bool negative = false;
+  bool any_too_large = false;
 };
 
 Survey survey(const Column& column, const Group& group) {
@@ -26,16 +27,18 @@ Survey survey(const Column& column, const Group& group) {
   if (column.resident != nullptr || column.is_arguments) return result;
   const std::size_t count = column.uniform() ? 1 : group.count;
   std::size_t words = 0;
-  for (std::size_t lane = 0; lane < count; ++lane) {
-    const Number number = column[group.item(lane)];
-    if (too_large(number)) continue;
+  column.for_each(group.selection(), count, [&](const Number& number) {
+    if (too_large(number)) {
+      result.any_too_large = true;
+      return;
+    }
     // Most numbers cannot be the longest, and their limbs need not be fetched.
     if (64 * number.size > result.longest) {
       result.longest = std::max(result.longest, column.length(number));
     }
     words += number.size;
-    result.negative = result.negative || number.negative;
-  }
+    result.negative |= number.negative;
+  });
   // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no group is empty.
   result.mean = std::min(result.longest, 64 * words / count);
   return result;
@@ -82,6 +85,7 @@ Plan make_plan(const Job& job, std::size_t index) {
   for (const Column& operand : job.operands) surveys.push_back(survey(operand, group));
 
   Plan plan{index, job.recipe(layout, surveys.empty() ? 0 : surveys.back().mean)};
+  plan.any_too_large = std::ranges::any_of(surveys, &Survey::any_too_large);
   const Compiler& compiler = Access::compiler(plan.formula);
   Target target = target_for(layout, group.longest);
   target.resident_outputs = std::ranges::any_of(
@@ -121,12 +125,12 @@ Plan make_plan(const Job& job, std::size_t index) {
 }
 
 // An item keeps the first cause found: its modulus, then its operands in order.
-void inherit_failures(const Job& job) {
+void inherit_failures(const Job& job, bool any_too_large) {
   std::ranges::copy(job.domain.status, job.status.begin());
   for (const Column& column : job.operands) {
     const bool all_ok =
         column.status == nullptr || all_zero(std::span(column.status, column.count));
-    if (all_ok && column.uniform() && !too_large(column[0])) continue;
+    if (all_ok && !any_too_large) continue;
     for (std::size_t item = 0; item < job.status.size(); ++item) {
       Status& status = job.status[item];
       if (status == Status::ok && column.status != nullptr)
@@ -172,11 +176,11 @@ Target target_for(const kernels::Layout& layout, unsigned modulus_bits) {
 
 void execute(const Job& job) {
   if (job.domain.count == 0) return;
-  inherit_failures(job);
 
   std::vector<Plan> plans;
   plans.reserve(job.domain.groups.size());
   for (std::size_t i = 0; i < job.domain.groups.size(); ++i) plans.push_back(make_plan(job, i));
+  inherit_failures(job, std::ranges::any_of(plans, &Plan::any_too_large));
   // Widest first, so that the threads finish together on small tasks.
   std::ranges::sort(plans, std::greater{},
                     [&](const Plan& plan) { return job.domain.groups[plan.group].longest; });

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <numeric>
 
 #include "host/schedule/outcome.hpp"
 #include "host/schedule/publish.hpp"
@@ -17,8 +16,6 @@ namespace {
   explicit_bzero(frames.data(), frames.size());
 }
 
-Number usable(const Number& number) { return too_large(number) ? Number{} : number; }
-
 // The next tile's rows arrive while this one computes. They may lie past the array, which is
 // harmless to a prefetch but not to pointer arithmetic.
 void prefetch(const Limb* rows, std::size_t ahead, std::size_t count) {
@@ -28,17 +25,21 @@ void prefetch(const Limb* rows, std::size_t ahead, std::size_t count) {
   }
 }
 
-// Two by two where it can, which any 64-bit processor does in vector registers.
-void transpose(Limb* to, const Limb* from, std::size_t rows, std::size_t columns) {
+// Two by two, which any 64-bit processor does in vector registers.
+void transpose_pair(Limb* to, std::size_t step, const Limb* first, const Limb* second) {
   using Pair [[gnu::vector_size(16), gnu::aligned(8), gnu::may_alias]] = Limb;
+  const Pair upper = *reinterpret_cast<const Pair*>(first);
+  const Pair lower = *reinterpret_cast<const Pair*>(second);
+  *reinterpret_cast<Pair*>(to) = Pair{upper[0], lower[0]};
+  *reinterpret_cast<Pair*>(to + step) = Pair{upper[1], lower[1]};
+}
+
+void transpose(Limb* to, const Limb* from, std::size_t rows, std::size_t columns) {
   const std::size_t even_rows = rows & ~std::size_t{1};
   const std::size_t even_columns = columns & ~std::size_t{1};
   for (std::size_t c = 0; c < even_columns; c += 2) {
     for (std::size_t r = 0; r < even_rows; r += 2) {
-      const Pair upper = *reinterpret_cast<const Pair*>(from + r * columns + c);
-      const Pair lower = *reinterpret_cast<const Pair*>(from + (r + 1) * columns + c);
-      *reinterpret_cast<Pair*>(to + c * rows + r) = Pair{upper[0], lower[0]};
-      *reinterpret_cast<Pair*>(to + (c + 1) * rows + r) = Pair{upper[1], lower[1]};
+      transpose_pair(to + c * rows + r, rows, from + r * columns + c, from + (r + 1) * columns + c);
     }
   }
   for (std::size_t c = 0; even_rows != rows && c < even_columns; ++c) {
@@ -49,6 +50,28 @@ void transpose(Limb* to, const Limb* from, std::size_t rows, std::size_t columns
   }
 }
 
+// One pack of numbers that lie anywhere: a vector of signs, then one for each word.
+void spread(Limb* to, const Number* numbers, std::size_t lanes, std::size_t words) {
+  const auto finish = [=](std::size_t lane, std::size_t done) {
+    const Number number = numbers[lane];
+    to[lane] = number.negative ? ~Limb{0} : 0;
+    for (std::size_t i = done; i < words; ++i) {
+      to[(1 + i) * lanes + lane] = i < number.size ? number.limbs[i] : 0;
+    }
+  };
+  for (std::size_t lane = 0; lane + 1 < lanes; lane += 2) {
+    const Number first = numbers[lane];
+    const Number second = numbers[lane + 1];
+    const std::size_t both = std::min(first.size, second.size) & ~std::size_t{1};
+    for (std::size_t i = 0; i < both; i += 2) {
+      transpose_pair(to + (1 + i) * lanes + lane, lanes, first.limbs + i, second.limbs + i);
+    }
+    finish(lane, both);
+    finish(lane + 1, both);
+  }
+  if (lanes % 2 != 0) finish(lanes - 1, 0);
+}
+
 }  // namespace
 
 Worker::Worker(const Job& job, const Plan& plan)
@@ -56,11 +79,13 @@ Worker::Worker(const Job& job, const Plan& plan)
       plan_(plan),
       group_(job.domain.groups[plan.group]),
       lanes_(group_.layout.lanes),
+      can_fail_(std::ranges::count(plan.code->instructions, Op::fail, &kernels::Instruction::op) !=
+                0),
       staged_(plan.ports.size()),
       inputs_(plan.ports.size()),
       outputs_(job.outputs.size()),
-      items_(plan.tile_packs * lanes_) {
-  const std::size_t tile_lanes = items_.size();
+      listed_(plan.tile_packs * lanes_) {
+  const std::size_t tile_lanes = listed_.size();
   std::size_t size = group_.backend->workspace_limbs(group_.layout, *plan.code, plan.tile_packs);
   const auto reserve = [&](std::size_t limbs) { return std::exchange(size, size + limbs); };
   const std::size_t failed = reserve(tile_lanes);
@@ -117,9 +142,10 @@ void Worker::run_tile(std::size_t first_pack, std::size_t packs) {
   real_lanes_ = std::min(tile_lanes, group_.count - first_lane);
   in_a_row_ = group_.items.empty() && real_lanes_ == tile_lanes;
   if (in_a_row_) {
-    std::iota(items_.begin(), items_.begin() + tile_lanes, first_lane);
+    items_ = {first_lane};
   } else {
-    for (std::size_t i = 0; i < tile_lanes; ++i) items_[i] = group_.item(first_lane + i);
+    for (std::size_t i = 0; i < tile_lanes; ++i) listed_[i] = group_.item(first_lane + i);
+    items_ = {0, listed_.data()};
   }
 
   const std::size_t limbs = group_.layout.limbs;
@@ -143,7 +169,7 @@ void Worker::run_tile(std::size_t first_pack, std::size_t packs) {
   tile_.first_pack = first_pack;
   tile_.packs = packs;
   tile_.constants = group_.constants.data() + first_lane * group_.constants_step;
-  std::fill_n(tile_.failed, tile_lanes, 0);
+  if (can_fail_) std::fill_n(tile_.failed, tile_lanes, 0);
 
   const kernels::Fault fault =
       on_device([&] { return group_.backend->run(group_.layout, *plan_.code, tile_); });
@@ -159,12 +185,12 @@ void Worker::run_tile(std::size_t first_pack, std::size_t packs) {
 }
 
 bool Worker::collect_failures() {
-  const std::span<Limb> failed(tile_.failed, real_lanes_);
+  const std::span<Limb> failed(tile_.failed, can_fail_ ? real_lanes_ : 0);
   publish(failed);
   if (in_a_row_ && all_zero(failed) && all_zero(job_.status.subspan(items_[0], real_lanes_))) {
     return false;
   }
-  for (std::size_t lane = 0; lane < real_lanes_; ++lane) {
+  for (std::size_t lane = 0; lane < failed.size(); ++lane) {
     Status& status = job_.status[items_[lane]];
     if (status == Status::ok && failed[lane] != 0) status = Status::no_inverse;
   }
@@ -194,20 +220,15 @@ void Worker::pack(std::size_t port, std::size_t packs) {
   Number* numbers = numbers_.data();
   std::size_t length = 0;
   bool any_negative = false;
-  for (std::size_t lane = 0; lane < count; ++lane) {
-    const Number number = usable(column[items_[lane]]);
-    length = std::max(length, column.length(number));
-    any_negative = any_negative || number.negative;
-    numbers[lane] = number;
-  }
+  column.for_each(items_, count, [&, next = numbers](const Number& given) mutable {
+    const Number number = too_large(given) ? Number{} : given;
+    if (64 * number.size > length) length = std::max(length, column.length(number));
+    any_negative |= number.negative;
+    *next++ = number;
+  });
   const std::size_t words = (length + 63) / 64;
-  for (Limb* to = staged_[port]; packs-- != 0; to += (1 + words) * lanes) {
-    for (Limb* lane = to; lane != to + lanes; ++lane, ++numbers) {
-      const Number number = *numbers;
-      lane[0] = number.negative ? ~Limb{0} : 0;
-      for (std::size_t i = 0; i < number.size; ++i) lane[(1 + i) * lanes] = number.limbs[i];
-      for (std::size_t i = number.size; i < words; ++i) lane[(1 + i) * lanes] = 0;
-    }
+  for (Limb* to = staged_[port]; packs-- != 0; to += (1 + words) * lanes, numbers += lanes) {
+    spread(to, numbers, lanes, words);
   }
   inputs_[port] = {staged_[port], 1 + words, static_cast<unsigned>(words),
                    static_cast<std::int64_t>(length), any_negative};

@@ -29,14 +29,16 @@ class Worker final : kernels::EmitSink {
   const Plan& plan_;
   const Group& group_;
   std::size_t lanes_;
+  bool can_fail_;
   Buffer memory_;
   std::vector<Limb*> staged_;  // By port.
   std::vector<kernels::Input> inputs_;
   std::vector<kernels::Output> outputs_;
   kernels::Tile tile_;
-  std::vector<std::size_t> items_;  // Of the tile's lanes.
-  std::size_t real_lanes_ = 0;      // The rest pad the tile.
-  bool in_a_row_ = false;           // The lanes are consecutive items, with no padding.
+  std::vector<std::size_t> listed_;
+  Selection items_;             // Of the tile's lanes.
+  std::size_t real_lanes_ = 0;  // The rest pad the tile.
+  bool in_a_row_ = false;       // The lanes are consecutive items, with no padding.
   std::vector<Number> numbers_;
   std::vector<Emitted>* emitted_ = nullptr;
 };

@@ -104,6 +104,32 @@ BACKEND_TEST_CASE("a zero or a non-unit in a chain fails alone", "[inv]") {
   }
 }
 
+BACKEND_TEST_CASE("chains cancel the form's factor under every method", "[inv]") {
+  for (const char* text : {"p224", "2^127-1", "3*2^200", "(1000^7-1)/999"}) {
+    const Integer m = Modulus(text).value();
+    Numbers a = units(random, 64, m);
+    a[5] -= m;
+    a[9] += m << 300;
+    for_each_method(backend, m,
+                    [&](const Engine& method) { CHECK_ITEMS(method.inv(a, m), inverse, a, m); });
+  }
+}
+
+BACKEND_TEST_CASE("the longest chains, with and without failures", "[inv][slow]") {
+  if (backend.offloads() || backend.simulated()) return;
+  const Engine one = engine.with_threads(1);
+  for (const Integer& m : Numbers{1009 * (two_to(61) - 1), 1009 * two_to(200), two_to(2203) - 3}) {
+    // Whole packs of chains of 256, and some left over for each shorter kind.
+    const std::size_t chains = std::max(one.method(Modulus(m)).lanes, 8U);
+    Numbers a = units(random, 256 * chains + 589, m);
+    CHECK_ITEMS(one.inv(a, m), inverse, a, m);
+    for (const Integer& bad : Numbers{0, m, 2018, two_to(max_operand_bits)}) {
+      a[random.below(a.size())] = bad;
+    }
+    CHECK_ITEMS(one.inv(a, m), inverse, a, m);
+  }
+}
+
 BACKEND_TEST_CASE("chains in which many or all items fail", "[inv]") {
   const Numbers a = random.integers(600, 80);
   for (const Integer& m : Numbers{1, 2, 105}) CHECK_ITEMS(engine.inv(a, m), inverse, a, m);
