@@ -40,7 +40,7 @@ Formula verifying_point(const Model& model) {
     const Residue x = signature.residue();
     const Residue y = signature.residue();
     const Jacobian second = point_multiple(model, {x, y * 2}, u2);
-    const Jacobian first = base_multiple(model, u1);
+    const Jacobian first = base_multiple_vartime(model, u1);
     const Affine moved = rescale({first.x, first.y}, second.z);
     const Jacobian sum = Law(model.curve)
                              .isomorphic(second.z)

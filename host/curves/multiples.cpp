@@ -11,6 +11,7 @@
 #include "host/curves/multiples.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "host/curves/model.hpp"
 #include "modlane/affine.hpp"
@@ -18,7 +19,9 @@
 namespace modlane::curves {
 namespace {
 
-constexpr unsigned comb_teeth = 6;
+// A secret digit scans the whole table, and a public one reads a single entry.
+constexpr unsigned secret_teeth = 6;
+constexpr unsigned public_teeth = 8;
 
 struct Schedule {
   unsigned teeth;      // The terms in a digit,
@@ -36,8 +39,11 @@ struct Schedule {
 };
 
 // The digits whose top term is positive. Bit j of a position is set if term j is positive too.
-struct Table {
-  explicit Table(std::size_t size) : x(size), y(size) {}
+using Digits = std::function<Affine(const Word& position)>;
+
+struct PointArray {
+  explicit PointArray(std::size_t size) : x(size), y(size) {}
+  Affine operator()(const Word& position) const { return {x.lookup(position), y.lookup(position)}; }
   void store(const Index& position, const Affine& point) const {
     x.store(position, point.x);
     y.store(position, point.y);
@@ -46,7 +52,7 @@ struct Table {
   Array x, y;
 };
 
-Affine digit_multiple(const Table& table, const Schedule& plan, const Scalar& k,
+Affine digit_multiple(const Digits& table, const Schedule& plan, const Scalar& k,
                       const Index& position, bool top) {
   const unsigned low = plan.teeth - 1;
   Word signs = k.window(position + 1, plan.spacing == 1 ? low : std::min(low, 1U));
@@ -55,12 +61,12 @@ Affine digit_multiple(const Table& table, const Schedule& plan, const Scalar& k,
   }
   const Mask positive = top ? Mask(true) : k.bit(position + (1 + low * plan.spacing));
   const Word entry = select(positive, signs, signs ^ (plan.entries() - 1));
-  const Residue y = table.y.lookup(entry);
-  return {table.x.lookup(entry), select(positive ^ k.bit(0), -y, y)};
+  const auto [x, y] = table(entry);
+  return {x, select(positive ^ k.bit(0), -y, y)};
 }
 
 // A second scalar multiplies the images of the table's points, whose x is `beta` times theirs.
-Jacobian sum_digits(const Law& law, const Table& table, const Schedule& plan,
+Jacobian sum_digits(const Law& law, const Digits& table, const Schedule& plan,
                     const std::vector<Scalar>& scalars, const Integer& beta = 1) {
   const auto term = [&](std::size_t which, const Index& round, bool top) {
     Affine point = digit_multiple(table, plan, scalars[which], round * plan.doublings, top);
@@ -87,7 +93,7 @@ Jacobian sum_digits(const Law& law, const Table& table, const Schedule& plan,
 
 // Stores P, 3P, 5P ... with one Z, which it returns, and so needs no inversion. Each step adds 2P
 // to jP, and j + 2 is below the order.
-Residue store_odd_multiples(const Law& law, const Affine& point, const Table& table,
+Residue store_odd_multiples(const Law& law, const Affine& point, const PointArray& table,
                             unsigned size) {
   const Jacobian twice = law.doubled({point.x, point.y, 1});
   Affine step{twice.x, twice.y};
@@ -111,9 +117,8 @@ Residue store_odd_multiples(const Law& law, const Affine& point, const Table& ta
   return twice.z * ratio;
 }
 
-Schedule comb_schedule(unsigned bits) {
+Schedule comb_schedule(unsigned bits, unsigned teeth) {
   // Every digit must be below the order, or its entry might be infinity.
-  unsigned teeth = comb_teeth;
   while ((teeth - 1) * divide_up(bits, teeth) + 2 > bits) --teeth;
   const unsigned rounds = divide_up(bits, teeth);
   return {teeth, rounds, 1, rounds, bits - 1};
@@ -151,7 +156,7 @@ Jacobian point_multiple(const Model& model, const Affine& point,
   const Schedule plan{width, 1, width, rounds, safe_bits};
 
   const Law law(model.curve);
-  const Table table(plan.entries());
+  const PointArray table(plan.entries());
   const Residue z = store_odd_multiples(law, point, table, plan.entries());
   const Jacobian sum = sum_digits(law.isomorphic(z), table, plan, scalars, map ? map->beta : 1);
   return {sum.x, sum.y, sum.z * z};
@@ -159,12 +164,27 @@ Jacobian point_multiple(const Model& model, const Affine& point,
 
 Jacobian base_multiple(const Model& model, const Scalar& k) {
   const Weierstrass& curve = model.curve;
-  const Schedule plan = comb_schedule(model.scalar_bits);
-  const Table table(plan.entries());
+  const Schedule plan = comb_schedule(model.scalar_bits, secret_teeth);
+  const PointArray table(plan.entries());
   unsigned position = 0;
   for (const KnownPoint& entry : comb_entries(curve, plan)) {
     table.store(position++, {entry->x, mod(2 * entry->y, curve.p)});
   }
+  return sum_digits(Law(curve), table, plan, {k});
+}
+
+Jacobian base_multiple_vartime(const Model& model, const Scalar& k) {
+  const Weierstrass& curve = model.curve;
+  const Schedule plan = comb_schedule(model.scalar_bits, public_teeth);
+  std::vector<Integer> x;
+  std::vector<Integer> y;
+  for (const KnownPoint& entry : comb_entries(curve, plan)) {
+    x.push_back(entry->x);
+    y.emplace_back(2 * entry->y);
+  }
+  const Digits table = [xs = Table(x), ys = Table(y)](const Word& position) {
+    return Affine{xs.gather_vartime(position), ys.gather_vartime(position)};
+  };
   return sum_digits(Law(curve), table, plan, {k});
 }
 

@@ -22,5 +22,6 @@ Jacobian point_multiple(const Model& model, const Affine& point,
 
 // Of the generator, for 0 < |k| <= order.
 Jacobian base_multiple(const Model& model, const Scalar& k);
+Jacobian base_multiple_vartime(const Model& model, const Scalar& k);
 
 }  // namespace modlane::curves
