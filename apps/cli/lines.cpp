@@ -38,8 +38,7 @@ bool is_utf16(std::string_view start) {
 LineReader::LineReader(const std::string& path, std::size_t longest_line)
     : name_(path == "-" ? "standard input" : in_quotes(path)),
       owned_(path != "-"),
-      longest_line_(longest_line),
-      buffer_(max_line_bytes + read_bytes) {
+      longest_line_(longest_line) {
   descriptor_ = owned_ ? ::open(path.c_str(), O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
   struct stat status{};
   if (descriptor_ < 0 || ::fstat(descriptor_, &status) != 0) fail();

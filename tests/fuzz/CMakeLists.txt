@@ -10,8 +10,8 @@ if(NOT fmt_FOUND OR NOT nlohmann_json_FOUND)
 endif()
 
 file(GLOB text ${PROJECT_SOURCE_DIR}/host/text/*.cpp)
-set(cli base64 dlog/instances dlog/point_file ecm/job ecm/save_line ecm/settings ecm/state files
-        interrupt json lines output)
+set(cli base64 cells dlog/instances dlog/point_file ecm/job ecm/save_line ecm/settings ecm/state
+        factor/state files header interrupt json lines output table)
 list(TRANSFORM cli REPLACE ".+" "${PROJECT_SOURCE_DIR}/apps/cli/\\0.cpp")
 add_library(modlane_fuzzed OBJECT EXCLUDE_FROM_ALL ${text} ${cli})
 set_target_properties(modlane_fuzzed PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

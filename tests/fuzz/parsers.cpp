@@ -1,8 +1,9 @@
-// libFuzzer's target for the project's own parsers. An input's first byte picks one. Each may
-// refuse the rest with an Error; what it accepts must mean the same when written out and read
+// libFuzzer's target for the project's own parsers. An input's first byte, a digit, picks one. Each
+// may refuse the rest with an Error; what it accepts must mean the same when written out and read
 // again.
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 
@@ -11,9 +12,11 @@
 #include "dlog/point_file.hpp"
 #include "ecm/save_line.hpp"
 #include "ecm/state.hpp"
+#include "factor/state.hpp"
 #include "files.hpp"
 #include "modlane/engine.hpp"
 #include "modlane/text.hpp"
+#include "table.hpp"
 
 namespace modlane::cli {
 namespace {
@@ -23,6 +26,26 @@ template <class Check>
 void require(
     const Check& check) noexcept {  // NOLINT(bugprone-exception-escape): that is a finding.
   if (!check()) std::abort();
+}
+
+class MemoryFile {
+ public:
+  explicit MemoryFile(std::string_view text) {
+    require([&] { return write_all(file_.get(), text) == 0; });
+  }
+  [[nodiscard]] std::string path() const { return "/proc/self/fd/" + std::to_string(file_.get()); }
+
+ private:
+  Descriptor file_{::memfd_create("input", MFD_CLOEXEC), "no memory file"};
+};
+
+const Engine& engine() {
+  static const Engine portable({.backend = "portable", .threads = 1});
+  return portable;
+}
+
+bool is_one_line(const std::string& cause) {
+  return std::ranges::all_of(cause, [](char c) { return c >= ' ' && c <= '~'; });
 }
 
 void number(std::string_view text) {
@@ -36,11 +59,10 @@ void number(std::string_view text) {
 
 // Without a division or a variable, a formula is its expression modulo m.
 void formula(std::string_view text) {
-  static const Engine engine({.backend = "portable", .threads = 1});
   const TextFormula formula(text);
   const std::vector<Integer> column{3};
   const std::vector<std::span<const Integer>> columns(formula.variables().size(), column);
-  const Evaluation result = formula.run(engine, columns, 1000003);
+  const Evaluation result = formula.run(engine(), columns, 1000003);
   if (!columns.empty() || text.find('/') != std::string_view::npos) return;
   const Integer value = parse_expression(text);
   require([&] { return (result[0] - value) % 1000003 == 0; });
@@ -76,9 +98,8 @@ void ecm_checkpoint(std::string_view text) {
 }
 
 void dlog_checkpoint(std::string_view text) {
-  const Descriptor file(::memfd_create("points", MFD_CLOEXEC), "no memory file");
-  require([&] { return write_all(file.get(), text) == 0; });
-  PointReader reader("/proc/self/fd/" + std::to_string(file.get()));
+  const MemoryFile file(text);
+  PointReader reader(file.path());
   const std::uint64_t whole = reader.scan([&](std::uint64_t offset, const std::string& line) {
     require([&] { return text.substr(offset).starts_with(line); });
   });
@@ -88,8 +109,54 @@ void dlog_checkpoint(std::string_view text) {
 void instances(std::string_view text) {
   for (const DlogItem& item : read_instances(text)) {
     require([&] { return item.instance.has_value() == item.failure.empty(); });
-    require([&] { return item.failure.find_first_of("\n\x1b") == std::string::npos; });
+    require([&] { return is_one_line(item.failure); });
   }
+}
+
+// The factorizer must also refuse whatever is read, or carry on from it.
+void factor_checkpoint(std::string_view text) {
+  const std::optional<SavedFactoring> saved = decode_factoring(std::string(text));
+  if (!saved) return;
+  const std::string written = encode(*saved);
+  require([&] { return encode(decode_factoring(written).value()) == written; });
+  Factorizer factorizer(engine(), {.digits = 1});
+  for (const Factorizer::Partial& each : saved->open) factorizer.add(each);
+  require([&] { return factorizer.snapshot().size() == saved->open.size(); });
+  const auto is_short = [](const auto& each) { return bit_length(each.known.n) <= 128; };
+  if (!std::ranges::all_of(saved->open, is_short)) return;
+  for (int steps = 0; steps < 3; ++steps) factorizer.step();
+  while (const std::optional<Factorization> result = factorizer.take()) {
+    require([&] {
+      return std::ranges::all_of(result->primes,
+                                 [&](const Power& each) { return result->n % each.base == 0; });
+    });
+  }
+}
+
+// Each item as its line number, and its numbers or its failure.
+std::string items_of(std::string_view text, const Layout& layout, std::size_t block_lines) {
+  const MemoryFile file(text);
+  LineReader reader(file.path());
+  Table table(layout);
+  std::string items;
+  for (Block block; reader.read({block_lines, max_line_bytes}, block);) {
+    table.load(block);
+    for (std::size_t i = 0; i < block.lines.size(); ++i) {
+      require([&] { return is_one_line(table.failures()[i]); });
+      items += std::to_string(block.lines[i].number) + " " + table.failures()[i];
+      for (const auto& column : table.columns()) items += " " + column[i].get_str(16);
+      items += "\n";
+    }
+  }
+  return items;
+}
+
+// Neither the size of blocks nor a last line end changes the items.
+void table(std::string_view text) {
+  const Layout layout = text.size() % 2 == 0 ? Layout{{"a", "b"}, {"m"}} : Layout{{"n"}, {}, true};
+  const std::string items = items_of(text, layout, 1000);
+  if (text.size() < 4) return;  // Too short to tell UTF-16.
+  require([&] { return items_of(std::string(text) + "\r\n", layout, 1) == items; });
 }
 
 }  // namespace
@@ -97,11 +164,13 @@ void instances(std::string_view text) {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace modlane::cli;
-  constexpr std::array parsers{number,        formula,        expression,      ecm_line,
-                               saved_residue, ecm_checkpoint, dlog_checkpoint, instances};
+  constexpr std::array parsers{
+      number,         formula,         expression, ecm_line,          saved_residue,
+      ecm_checkpoint, dlog_checkpoint, instances,  factor_checkpoint, table};
   if (size == 0) return 0;
   try {
-    parsers.at(data[0] % parsers.size())({reinterpret_cast<const char*>(data) + 1, size - 1});
+    parsers.at(static_cast<std::uint8_t>(data[0] - '0') %
+               parsers.size())({reinterpret_cast<const char*>(data) + 1, size - 1});
   } catch (const modlane::Error&) {
     return 0;
   }
