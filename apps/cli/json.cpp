@@ -8,19 +8,25 @@
 namespace modlane::cli {
 namespace {
 
+/// The parser refuses a number that overflows its floating-point type, and a double ends at 309
+/// digits.
+using Json = nlohmann::basic_json<std::map, std::vector, std::string, bool, std::int64_t,
+                                  std::uint64_t, long double>;
+constexpr int number_overflow = 406;
+
 constexpr std::size_t max_json_depth = 32;
 /// For its own error text, the parser spells each out in eight characters, several times over.
 /// The longest request, indented with tabs, has fewer.
 constexpr std::ptrdiff_t max_control_characters = 4'000'000;
 
-[[noreturn]] void refuse_at(std::string_view text, std::size_t position) {
+[[noreturn]] void refuse_at(std::string_view text, std::size_t position, const std::string& cause) {
   if (position >= text.size()) throw Error("not JSON: it ends too soon");
   const std::string_view before = text.substr(0, position);
-  throw Error("not JSON at line " + std::to_string(1 + std::ranges::count(before, '\n')) +
+  throw Error(cause + " at line " + std::to_string(1 + std::ranges::count(before, '\n')) +
               ", column " + std::to_string(position - before.rfind('\n')));
 }
 
-/// The members that nlohmann::json::sax_parse calls.
+/// The members that Json::sax_parse calls.
 struct Events {
   bool emit(JsonValue::Kind kind, std::string_view value = {}) {
     visit({kind, depth, name, value});
@@ -39,11 +45,11 @@ struct Events {
   bool number_unsigned(std::uint64_t value) {
     return emit(JsonValue::number, std::to_string(value));
   }
-  bool number_float(double /*value*/, const std::string& digits) {
+  bool number_float(long double /*value*/, const std::string& digits) {
     return emit(JsonValue::number, digits);
   }
   bool string(const std::string& value) { return emit(JsonValue::string, value); }
-  static bool binary(const nlohmann::json::binary_t& /*value*/) { return false; }
+  static bool binary(const Json::binary_t& /*value*/) { return false; }
   bool start_object(std::size_t /*size*/) { return emit(JsonValue::object); }
   bool start_array(std::size_t /*size*/) { return emit(JsonValue::array); }
   bool end_object() { return close(); }
@@ -53,8 +59,9 @@ struct Events {
     return true;
   }
   [[noreturn]] bool parse_error(std::size_t read, const std::string& /*token*/,
-                                const std::exception& /*error*/) const {
-    refuse_at(text, read - 1);
+                                const Json::exception& error) const {
+    refuse_at(text, read - 1,
+              error.id == number_overflow ? "a number without quotes is too large" : "not JSON");
   }
 
   std::string_view text;
@@ -70,7 +77,7 @@ void read_json(std::string_view text, bool allow_comments,
   // The parser would take it for the end.
   if (const std::size_t nul = text.find('\0'); nul != std::string_view::npos) {
     if (nul < 4) throw Error("not JSON in UTF-8; is it UTF-16?");
-    refuse_at(text, nul);
+    refuse_at(text, nul, "not JSON");
   }
   const auto is_control = [](unsigned char c) { return c < ' '; };
   if (std::ssize(text) > max_control_characters &&
@@ -78,8 +85,8 @@ void read_json(std::string_view text, bool allow_comments,
     throw Error("there are more than 4000000 tabs and line ends");
   }
   Events events{text, visit};
-  nlohmann::json::sax_parse(text.data(), text.data() + text.size(), &events,
-                            nlohmann::json::input_format_t::json, true, allow_comments);
+  Json::sax_parse(text.data(), text.data() + text.size(), &events, Json::input_format_t::json, true,
+                  allow_comments);
 }
 
 }  // namespace modlane::cli

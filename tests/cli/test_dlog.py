@@ -56,6 +56,10 @@ class Instances(InFolder):
     def test_long_numbers_keep_their_digits_without_quotes(self):
         instance, k = planted(200, k=2**150 + 77)
         self.check("dlog", json.dumps({**instance, "interval": [2**150, 2**150 + 999]}), [k])
+        # These are past the range of a double.
+        items = [{**SMALL, "n": SMALL["n"] << shift} for shift in (1080, 1081)]
+        self.check("dlog", json.dumps(items), [54321, Failure("1100 bits")])
+        self.check_refused("dlog", "without quotes is too large", f'{{"n": {"9" * 5000}}}')
 
     def test_named_curves(self):
         k = 2**33 + 123456789
