@@ -1,4 +1,6 @@
 // Times each workload on GMP and on each back end, and compares the results.
+#include <omp.h>
+
 #include <algorithm>
 #include <array>
 #include <chrono>
@@ -121,7 +123,10 @@ void measure(const Kind& kind, const Modulus& m, const std::vector<Engine>& engi
 }  // namespace
 
 Exit run_bench(const Request& request) {
-  const std::vector<Engine> engines = engines_for(request.engine);
+  // The work grows with the threads, so more of them than cores would only take longer.
+  Options options = request.engine;
+  options.threads = std::min<unsigned>(Engine(options).threads(), omp_get_num_procs());
+  const std::vector<Engine> engines = engines_for(options);
   gmp_randclass random(gmp_randinit_mt);
   random.seed(1);
   const std::vector<Modulus> moduli =
@@ -133,7 +138,7 @@ Exit run_bench(const Request& request) {
   }
   report.begin_methods();
   for (const Modulus& m : moduli) {
-    measure(resident, m, methods_for(request.engine, m), random, report);
+    measure(resident, m, methods_for(options, m), random, report);
   }
   report.finish();
   if (report.all_correct()) return Exit::done;

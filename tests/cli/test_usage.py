@@ -1,10 +1,12 @@
 """Options, help, info and bench."""
 
 import json
+import os
 import re
 import shlex
+import subprocess
 
-from command import P256, CommandTest, run
+from command import MODLANE, P256, CommandTest, run
 
 
 class Usage(CommandTest):
@@ -74,6 +76,13 @@ class Usage(CommandTest):
                 else:
                     self.assertTrue(each["reason"])
                     self.check_refused(f"mul -m 7 --backend {name}", each["reason"])
+
+    def test_bench_takes_no_more_threads_than_cores(self):
+        args = [MODLANE, "bench", "--backend", "portable", "--threads", "1024", "-m", "7"]
+        with subprocess.Popen(args, stdout=subprocess.PIPE) as process:
+            first = process.stdout.readline().decode()
+            process.kill()
+        self.assertIn(f" on {len(os.sched_getaffinity(0))} thread", first)
 
     def test_bench_agrees_with_gmp(self):
         # The second is even, and most of its residues have no inverse.
