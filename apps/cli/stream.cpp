@@ -21,6 +21,8 @@ constexpr std::size_t first_items_per_thread = 32;
 // For all threads together: text, and what does not grow with it.
 constexpr std::size_t text_bytes = std::size_t{16} << 20;
 constexpr std::size_t items_bytes = std::size_t{40} << 20;
+/// Lines that pass their thread's share of the text are taken by as few threads as this holds.
+constexpr std::size_t long_lines_bytes = std::size_t{64} << 20;
 
 /// A failure's cause is held three times.
 constexpr std::size_t failure_bytes = 512;
@@ -50,7 +52,8 @@ class Stream {
   Exit run(const Engine& engine, const Handler& handler, std::size_t most) {
     const unsigned threads = engine.threads();
     if (const Handler quick = run_while_slow(engine, handler, most)) {
-      run_side_by_side(engine, quick, {(most + threads - 1) / threads, text_bytes / threads});
+      const BlockLimits limits{(most + threads - 1) / threads, text_bytes / threads};
+      for (bool again = true; again;) again = run_side_by_side(engine, quick, limits);
     }
     return exit_;
   }
@@ -76,15 +79,26 @@ class Stream {
     return {};
   }
 
-  void run_side_by_side(const Engine& engine, const Handler& handler, BlockLimits limits) {
+  /// True if long lines sent threads away, and there is now work for them all again.
+  bool run_side_by_side(const Engine& engine, const Handler& handler, BlockLimits limits) {
     const Engine single = engine.with_threads(1);
-    Relay relay(engine.threads());
-    engine.share_out(engine.threads(), [&](std::size_t /*thread*/) {
+    const std::size_t threads = engine.threads();
+    std::size_t team = threads;
+    bool again = false;
+    Relay relay(threads);
+    engine.share_out(threads, [&](std::size_t thread) {
       Station station{handler};
-      relay.run([&] { return reader_.read(limits, station.block); },
-                [&] { station.compute(single); }, [&] { deliver(station); });
+      const auto take = [&] {
+        if (thread >= team || again || !reader_.read(limits, station.block)) return false;
+        const std::size_t room = long_lines_bytes / (station.block.text.size() + 1);
+        again = team < threads && room >= threads;
+        team = std::clamp<std::size_t>(room, 1, team);
+        return true;
+      };
+      relay.run(take, [&] { station.compute(single); }, [&] { deliver(station); });
     });
     relay.rethrow();
+    return again;
   }
 
   void deliver(const Station& station) {

@@ -1,6 +1,10 @@
 """encrypt and decrypt."""
 
-from command import Failure, run
+import re
+import subprocess
+from pathlib import Path
+
+from command import MODLANE, Failure, run
 from service import KeyTest, b64
 
 FAILED = Failure("decryption failed")
@@ -71,6 +75,23 @@ class Messages(KeyTest):
         longest = "A" * 2**26
         self.check(f"encrypt --format hpke --key {self.key}", longest, [Failure("would be longer")])
         self.check(self.decrypt, f"{longest}AAAA\nAAAA", [Failure("longer than 64 MiB"), FAILED])
+
+    def test_long_lines_do_not_go_to_every_thread(self):
+        plaintexts = [b64(bytes([i])) for i in range(10)]
+        # Comments are held as messages are, and cost less. Short ones bring the threads back.
+        sizes = [2**25] * 6 + [2**20] * 3 + [0]
+        command = [MODLANE, *self.decrypt.split(), "--threads", "16"]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
+            for sealed, size in zip(self.encrypt(self.key, plaintexts), sizes, strict=True):
+                child.stdin.write(f"{sealed}\n".encode() + b"#" * size + b"\n")
+            child.stdin.flush()
+            self.assertEqual([child.stdout.readline().decode().strip() for _ in sizes], plaintexts)
+            status = Path(f"/proc/{child.pid}/status").read_text()
+        self.assertEqual(child.returncode, 0)
+        mapped, peak = (int(re.search(rf"Vm{of}:\s*(\d+)", status)[1]) for of in ("Size", "HWM"))
+        if mapped > 2**26:
+            self.skipTest("a sanitizer or an emulator has its own allocator")
+        self.assertLess(peak, 190 * 1024)
 
     def test_keys_in_hex(self):
         self.write("hex.pub", f'\ufeff# public\r\n"0x{PUBLIC.upper()}"\r\n')
