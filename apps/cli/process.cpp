@@ -53,10 +53,9 @@ void on_terminate() {
 }
 
 // Otherwise the next file to be opened would take the number, and with it the results or messages.
-// The stand-in is open the wrong way, so its use fails as that of a closed one does.
+// The stand-in can be neither read nor written, even if it is opened again as /dev/stdin.
 void hold_if_closed(int descriptor) {
-  if (::fcntl(descriptor, F_GETFD) >= 0) return;
-  ::open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  if (::fcntl(descriptor, F_GETFD) < 0) ::open("/", O_PATH);
 }
 
 }  // namespace

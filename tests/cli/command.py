@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import tempfile
 import unittest
 
 MODLANE = os.environ["MODLANE"]
@@ -52,3 +53,13 @@ class CommandTest(unittest.TestCase):
         self.assertIn(cause, done.stderr.decode())
         self.assertFalse(done.stdout)
         self.assertEqual(done.returncode, 2)
+
+
+class FolderTest(CommandTest):
+    """Each test runs in an empty folder of its own."""
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.addCleanup(os.chdir, os.getcwd())
+        os.chdir(folder.name)

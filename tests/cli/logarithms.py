@@ -2,15 +2,13 @@
 
 import base64
 import json
-import os
 import random
 import struct
 import subprocess
-import tempfile
 import time
 from pathlib import Path
 
-from command import MODLANE, CommandTest
+from command import MODLANE, FolderTest
 
 
 def times(k, point, a, p):
@@ -52,13 +50,7 @@ def records(path):
     return [(struct.unpack("<Q", r[:8])[0], list(struct.iter_unpack("<QQ", r[8:]))) for r in raw]
 
 
-class InFolder(CommandTest):
-    def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.addCleanup(os.chdir, os.getcwd())
-        os.chdir(folder.name)
-
+class InFolder(FolderTest):
     def write(self, instance, name="i.json"):
         Path(name).write_text(json.dumps(instance))
 

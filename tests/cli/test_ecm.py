@@ -7,12 +7,11 @@ import select
 import shutil
 import signal
 import subprocess
-import tempfile
 import time
 import unittest
 from pathlib import Path
 
-from command import MODLANE, run
+from command import MODLANE, FolderTest, run
 
 M61, M89, M127 = 2**61 - 1, 2**89 - 1, 2**127 - 1
 HARD = "(2^127-1)*(2^89-1)"
@@ -49,13 +48,7 @@ def essence(text):
     return [re.sub(r"\d+ms|polynomial [^,]*", "", line) for line in text.splitlines()[1:]]
 
 
-class EcmTest(unittest.TestCase):
-    def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.addCleanup(os.chdir, os.getcwd())
-        os.chdir(folder.name)
-
+class EcmTest(FolderTest):
     def start(self, args, data=None, **options):
         child = subprocess.Popen(
             [MODLANE, "ecm", "--threads", "1", *args.split()],

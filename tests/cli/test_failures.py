@@ -3,10 +3,9 @@
 import os
 import re
 import resource
-import tempfile
 from pathlib import Path
 
-from command import CommandTest, run
+from command import FolderTest, run
 
 INSTANCE = '{"p": 1000003, "a": 2, "b": 3, "n": 999708, "P": [17175, 289954], "Q": null}'
 POINTS = Path(__file__).parents[1] / "dlog" / "points-1.txt"
@@ -21,13 +20,7 @@ def closed(*descriptors):
     return {"preexec_fn": lambda: [os.close(each) for each in descriptors]}
 
 
-class Failures(CommandTest):
-    def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.addCleanup(os.chdir, os.getcwd())
-        os.chdir(folder.name)
-
+class Failures(FolderTest):
     def check_trouble(self, args, data, cause, **streams):
         done = run(args, data, **streams)
         self.assertIn(cause, done.stderr.decode())
@@ -83,6 +76,7 @@ class Failures(CommandTest):
             run("ecm -inp numbers -savea residues 100", **closed(*descriptors))
         self.assertRegex(Path("residues").read_text(), r"\A(METHOD=ECM.*\n)+\Z")
         self.check_refused("factor --checkpoint state", "cannot read standard input", **closed(0))
+        self.check_refused("sqr /dev/stdin", "cannot read", **closed(0))
 
     def test_a_full_file_keeps_what_it_held(self):
         for first, second, data in [
