@@ -70,7 +70,9 @@ std::optional<PublicKey> parse_spki(std::string_view text) {
   const bool named =
       has_point && EVP_PKEY_get_group_name(key.get(), group.data(), group.size(), nullptr) == 1;
   ERR_clear_error();
-  if (!has_point && (pem || key)) throw Error("the public key is damaged, or is on no curve");
+  if (!has_point && (pem || key)) {
+    throw Error("the public key is on no curve, or is damaged: were its line ends changed?");
+  }
   if (!has_point) return std::nullopt;
   point.resize(size);
   return PublicKey{Curve(named ? group.data() : EVP_PKEY_get0_type_name(key.get())), point};
