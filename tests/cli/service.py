@@ -4,12 +4,11 @@ import http.client
 import json
 import socket
 import subprocess
-import tempfile
 import time
 from base64 import b64encode
 from pathlib import Path
 
-from command import MODLANE, CommandTest, run
+from command import MODLANE, FolderTest, run
 
 PATH = "/v1/keys/default/decrypt"
 
@@ -18,11 +17,10 @@ def b64(data):
     return b64encode(data).decode()
 
 
-class KeyTest(CommandTest):
+class KeyTest(FolderTest):
     def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
+        super().setUp()
+        self.folder = Path.cwd()
 
     def write(self, name, contents):
         (self.folder / name).write_bytes(

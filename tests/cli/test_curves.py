@@ -38,11 +38,6 @@ def heap_of(pid):
 
 
 class CurveTest(KeyTest):
-    def setUp(self):
-        super().setUp()
-        self.addCleanup(os.chdir, os.getcwd())
-        os.chdir(self.folder)
-
     def output(self, args, data=b""):
         done = run(args, data)
         self.assertEqual((done.returncode, done.stderr), (0, b""))
