@@ -1,7 +1,8 @@
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(fmt REQUIRED)
 
-add_library(modlane_bench STATIC against_gmp.cpp peers.cpp report.cpp timing.cpp workload.cpp)
+add_library(modlane_bench STATIC against_gmp.cpp peers.cpp report.cpp shell.cpp timing.cpp
+                                 workload.cpp)
 target_include_directories(modlane_bench PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(modlane_bench PUBLIC modlane fmt::fmt OpenMP::OpenMP_CXX PRIVATE OpenSSL::Crypto)
 
@@ -22,6 +23,12 @@ foreach(name IN ITEMS reductions scaling sizes spu_cycles)
   add_executable(modlane_${name} ${name}.cpp)
   target_link_libraries(modlane_${name} PRIVATE modlane_bench)
 endforeach()
+
+add_library(modlane_openssl_key OBJECT ${PROJECT_SOURCE_DIR}/tests/curves/openssl_peer.cpp)
+target_link_libraries(modlane_openssl_key PUBLIC modlane_bench modlane::curves OpenSSL::Crypto)
+
+add_executable(modlane_losses losses.cpp)
+target_link_libraries(modlane_losses PRIVATE modlane_openssl_key)
 
 foreach(area IN ITEMS factor ecm dlog curves)
   add_subdirectory(${area})

@@ -47,4 +47,18 @@ Comparison pow_against_gmp(const Engine& engine, const Integer& m, Items items, 
   return result;
 }
 
+Comparison inv_against_gmp(const Engine& engine, std::size_t bits, Items items) {
+  const Integer prime = random_prime(bits);
+  const Numbers all = random_below(prime, std::max(items.ours, items.theirs));
+  const Numbers a = first(all, items.ours);
+  std::optional<Results> ours;
+  Numbers theirs(items.theirs);
+  const Comparison result =
+      compare({static_cast<double>(a.size()), [&] { ours = engine.inv(a, prime); }},
+              gmp_inv(theirs, all, prime));
+  theirs.resize(std::min(items.ours, items.theirs));
+  require_equal(ours.value().values(), theirs);
+  return result;
+}
+
 }  // namespace modlane::bench

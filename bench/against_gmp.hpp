@@ -15,5 +15,7 @@ struct Items {
 // From and to plain arrays.
 Comparison mul_against_gmp(const Engine& engine, const Integer& m, Items items, int rounds = 15);
 Comparison pow_against_gmp(const Engine& engine, const Integer& m, Items items, int rounds = 15);
+// Modulo one prime.
+Comparison inv_against_gmp(const Engine& engine, std::size_t bits, Items items);
 
 }  // namespace modlane::bench

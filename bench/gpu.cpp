@@ -50,9 +50,8 @@ class Ceiling {
 
 void print(const char* work, std::size_t bits, std::size_t items, const char* peer,
            const Comparison& result) {
-  fmt::print("| {} | {} | {} | {} | {} | {} | {:.2f} ({:.2f}-{:.2f}) |\n", work, bits, items,
-             duration(result.ours_ns), peer, duration(result.peer_ns), result.ratio, result.low,
-             result.high);
+  fmt::print("| {} | {} | {} | {} | {} | {} | {} |\n", work, bits, items, duration(result.ours_ns),
+             peer, duration(result.peer_ns), spread(result));
   std::fflush(stdout);
 }
 

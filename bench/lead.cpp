@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "bench/workload.hpp"
+
 #ifdef MODLANE_HAS_CRYPTO_MB
 #include <crypto_mb/exp.h>
 
 #include <array>
 #include <stdexcept>
-
-#include "bench/workload.hpp"
 #endif
 
 namespace modlane::bench {
@@ -16,7 +16,6 @@ namespace modlane::bench {
 #ifdef MODLANE_HAS_CRYPTO_MB
 namespace {
 
-constexpr const char* needs = "avx512ifma";
 constexpr std::size_t lanes = 8;
 
 template <class Word, class Array>
@@ -31,21 +30,14 @@ std::array<Word*, lanes> eight(Array& numbers, std::size_t first) {
 // Both sides go from and to the same plain arrays, and set up each modulus within their time.
 Comparison pow_against_crypto_mb(unsigned bits) {
   const std::size_t count = bits > 1024 ? 16 : 128;
-  Numbers moduli;
-  Numbers bases;
-  Numbers exponents;
-  while (moduli.size() < count) {
-    moduli.push_back(random_odd(bits));
-    bases.push_back(random_below(moduli.back(), 1).front());
-    exponents.push_back(random_bits(bits));
-  }
-  const Plain m(moduli, moduli.front());
-  const Plain a(bases, moduli.front());
-  const Plain e(exponents, moduli.front());
+  const OwnModuli in(bits, count);
+  const Plain& m = in.m;
+  const Plain& a = in.a;
+  const Plain& e = in.b;
   Plain ours = a;
   Plain theirs = e;
 
-  const Engine engine({.backend = needs, .threads = 1});
+  const Engine engine = one_core(ifma);
   const auto size = static_cast<int>(bits);
   std::vector<int8u> buffer(mbx_exp_BufferSize(size));
   const auto by_crypto_mb = [&] {
@@ -60,7 +52,7 @@ Comparison pow_against_crypto_mb(unsigned bits) {
   const auto items = static_cast<double>(count);
   const Comparison result =
       compare({items, [&] { engine.pow(a.array(), e.array(), m.array(), ours.destination()); }},
-              {items, by_crypto_mb});
+              at_best_stack({items, by_crypto_mb}));
   if (ours.limbs != theirs.limbs) throw std::runtime_error("the powers differ from crypto_mb's");
   return result;
 }
@@ -69,12 +61,12 @@ Comparison pow_against_crypto_mb(unsigned bits) {
 #endif
 
 Row lead_row(unsigned bits, double must) {
-  // No back end has the peer's name, so the row is reported as needing it.
-  Row row{fmt::format("`pow`, a modulus per item, {} bits", bits), "crypto_mb", "crypto_mb", must,
-          nullptr};
+  Row row{fmt::format("`pow`, a modulus per item, {} bits, {}", bits, ifma), "crypto_mb", ifma,
+          must, nullptr};
 #ifdef MODLANE_HAS_CRYPTO_MB
-  row.needs = needs;
   row.measure = [=] { return pow_against_crypto_mb(bits); };
+#else
+  row.lacks = row.peer;
 #endif
   return row;
 }

@@ -1,133 +1,136 @@
-"""manual.py BUILD [PROGRAM...]: runs benchmarks, and puts their figures in docs/performance.md.
+"""manual.py BUILD [PROGRAM...]: runs benchmarks, and puts their figures in the docs and the README.
 
-By default it runs them all. It needs matplotlib, and what the programs in Python need. The exit
-status is 1 if a target was missed, and 2 if a program failed, as when results differ from a peer's.
+By default it runs them all. The exit status is 1 if a target was missed, and 2 if a program failed,
+as when results differ from a peer's. Such a program's tables stay as they were.
 """
 
-import importlib
-import re
+import importlib.util
 import subprocess
 import sys
-from collections import defaultdict
+import time
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-ROOT = Path(__file__).resolve().parent.parent
-PAGE = ROOT / "docs/performance.md"
-TIME = r"([\d.e+]+) (ns|µs)"
-POINT = re.compile(
-    rf"\| (.+), at (\d+) (\w+) \| {TIME} \| GMP \| {TIME} \| (\S+) \((\S+)-(\S+)\) \|"
-)
+import headline
+import machine
+import pages
+import plots
+from turns import unless
 
-
-class Point(NamedTuple):
-    x: int
-    per_second: float
-    peer_per_second: float
-    ratio: float
-    low: float
-    high: float
+VERDICTS = ["no target missed", "MISSED a target", "FAILED"]
+GATES_SKIPPED = 77
 
 
-def commands(build: Path) -> dict[str, list[str]]:
-    names = ["modlane_sizes", "modlane_scaling", "modlane_reductions", "modlane_spu_cycles"]
-    programs = [*sorted(build.glob("modlane*_targets")), *(build / name for name in names)]
-    found = {each.name.removeprefix("modlane_"): [str(each)] for each in programs}
-    found["dlog_steps"] = [str(build / "modlane_dlog_targets"), "steps"]
-    found["ecies"] = [sys.executable, str(ROOT / "bench/ecies/targets.py"), str(build / "modlane")]
-    found["python"] = [sys.executable, str(ROOT / "bench/python/python_target.py")]
-    return found
+def paragraphs(output: str) -> list[str]:
+    return output.split("\n\n")
 
 
-def run(command: list[str]) -> tuple[int, str]:
-    """Shows the output as it comes. Only a missed target leaves a status of 1."""
-    lines = []
-    with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as program:
-        for line in program.stdout or []:
+def last_line(output: str) -> list[str]:
+    return output.splitlines()[-1:]
+
+
+def plotted(output: str) -> list[str]:
+    plots.plot(output)
+    return [plots.break_even(output)]
+
+
+class Program(NamedTuple):
+    command: list[str | Path]
+    blocks: list[str]
+    texts: Callable[[str], list[str]] = paragraphs
+    """Makes each block's text from the output."""
+    lacks: str = ""
+
+
+def programs(build: Path) -> dict[str, Program]:
+    def built(name: str, *blocks: str) -> Program:
+        return Program([build / f"modlane_{name}"], list(blocks))
+
+    def script(path: str, *arguments: Path) -> list[str | Path]:
+        return [sys.executable, pages.ROOT / path, *arguments]
+
+    modlane, gpu = build / "modlane", build / "modlane_gpu"
+    has_gpu = gpu.exists() and "cuda" in machine.usable_backends(modlane)
+    return {
+        "targets": built("targets", "products", "powers", "special", "special elsewhere"),
+        "sizes": Program([build / "modlane_sizes"], ["sizes"], last_line),
+        "scaling": Program([build / "modlane_scaling"], ["break-even"], plotted),
+        "curve_targets": built("curve_targets", "curves", "signing"),
+        "ecies": Program(script("bench/ecies_targets.py", modlane), ["ecies", "latency"]),
+        "ecm_targets": built("ecm_targets", "ecm"),
+        "factor_targets": built("factor_targets", "factor"),
+        "dlog_targets": built("dlog_targets", "walks", "logarithms"),
+        "dlog_steps": Program([build / "modlane_dlog_targets", "steps"], ["steps"]),
+        "python": Program(script("bench/python_targets.py"), ["python"]),
+        "losses": built("losses", "losses"),
+        "reductions": built("reductions", "papers"),
+        "spu_cycles": built("spu_cycles", "cycles"),
+        "cuda_gates": Program(
+            script("tests/cuda/gates.py", build / "libmodlane.a"),
+            ["gates"],
+            last_line,
+            unless(gpu.exists(), "a build with CUDA"),
+        ),
+        "gpu": Program([gpu], ["gpu"], lambda output: [output], unless(has_gpu, "a GPU")),
+    }
+
+
+def run(program: Program) -> tuple[int, str]:
+    """Gives an index of VERDICTS, and the output, which it also shows as it comes."""
+    output = ""
+    if program.lacks:
+        print(output := f"skipped: needs {program.lacks}")
+        return 0, output
+    with subprocess.Popen(program.command, stdout=subprocess.PIPE, encoding="utf-8") as process:
+        for line in process.stdout or []:
             print(line, end="", flush=True)
-            lines.append(line)
-    text = "".join(lines)
-    if program.returncode == 0:
-        return 0, text
-    return 1 if program.returncode == 1 and "MISSED" in text else 2, text
+            output += line
+    if process.returncode in (0, GATES_SKIPPED):
+        return 0, output
+    return 1 if process.returncode == 1 and "MISSED" in output else 2, output
 
 
-def rewrite(block: str, text: str) -> None:
-    start, end = f"<!-- {block} -->\n", f"<!-- end of {block} -->\n"
-    before, rest = PAGE.read_text("utf-8").split(start)
-    PAGE.write_text(before + start + text + end + rest.split(end)[1], "utf-8")
+def record(name: str, known: dict[str, Program], output: str, description: str) -> None:
+    """Rewrites the program's blocks, and what depends on them."""
+    texts = known[name].texts(output)
+    for block, text in dict(zip(known[name].blocks, texts, strict=True)).items():
+        pages.rewrite(block, text)
+    machines = machine.read_list(pages.read("machines"), list(known)) | {name: description}
+    pages.rewrite("machines", machine.write_list(machines))
 
-
-def read_points(table: str, unit: str) -> dict[str, list[Point]]:
-    def rate(time: str, time_unit: str) -> float:
-        return (1e9 if time_unit == "ns" else 1e6) / float(time)
-
-    series = defaultdict(list)
-    for name, x, x_unit, *rest in POINT.findall(table):
-        if x_unit == unit:
-            ours, theirs = rate(*rest[0:2]), rate(*rest[2:4])
-            series[name].append(Point(int(x), ours, theirs, *map(float, rest[4:])))
-    return series
-
-
-def new_axes(title: str, x_label: str, y_label: str) -> Any:
-    axes = importlib.import_module("matplotlib.figure").Figure(figsize=(7, 3.8)).subplots()
-    axes.set(title=title, xlabel=x_label, ylabel=y_label)
-    axes.set_xscale("log", base=2)
-    axes.xaxis.set_major_formatter("{x:,.0f}")
-    axes.grid(alpha=0.3)
-    return axes
-
-
-def save(axes: Any, name: str) -> None:
-    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
-    # Text stays text, and equal figures give equal files.
-    settings = {"svg.fonttype": "none", "svg.hashsalt": "modlane"}
-    with importlib.import_module("matplotlib").rc_context(settings):
-        axes.figure.savefig(PAGE.with_name(name), bbox_inches="tight", metadata={"Date": None})
-
-
-def plot(table: str) -> None:
-    axes = new_axes("Constant-time pow on one core", "Bits", "Times the speed of mpz_powm")
-    for name, points in read_points(table, "bits").items():
-        x, _, _, ratio, low, high = zip(*points, strict=True)
-        (line,) = axes.plot(x, ratio, marker="o", label=name)
-        axes.fill_between(x, low, high, color=line.get_color(), alpha=0.2)
-    axes.axhline(1, color="grey", linestyle="--", label="GMP")
-    axes.set_ylim(bottom=0)
-    save(axes, "speed-by-size.svg")
-
-    axes = new_axes("Throughput on one core; dashed is GMP", "Items in a call", "Items a second")
-    axes.set_yscale("log")
-    for name, points in read_points(table, "items").items():
-        x, ours, theirs, *_ = zip(*points, strict=True)
-        (line,) = axes.plot(x, ours, marker="o", label=name)
-        axes.plot(x, theirs, linestyle="--", color=line.get_color())
-    save(axes, "speed-by-batch.svg")
+    quoted = [each for each in known if set(known[each].blocks) & set(headline.BLOCKS)]
+    processors = sorted({machines[each].split(";")[0] for each in quoted})
+    pages.rewrite(
+        "headline", f"Measured on one core: {' or '.join(processors)}.\n\n{headline.table()}"
+    )
 
 
 def main() -> int:
-    known = commands(Path(sys.argv[1]))
+    build = Path(sys.argv[1]).resolve()
+    known = programs(build)
     chosen = sys.argv[2:] or list(known)
     if not set(chosen) <= set(known):
         print("choose from:", *known, file=sys.stderr)
         return 2
-    statuses = {}
+    if "scaling" in chosen and not importlib.util.find_spec("matplotlib"):
+        print("scaling needs matplotlib", file=sys.stderr)
+        return 2
+    print(description := machine.describe(build))
+    worst, summary = 0, []
     for name in chosen:
         print(f"\n## {name}\n", flush=True)
-        statuses[name], text = run(known[name])
-        if statuses[name] == 2:
-            continue
-        if name in ("targets", "dlog_targets", "dlog_steps"):
-            rewrite(name, text)
-        elif name == "sizes":
-            rewrite(name, text.splitlines(keepends=True)[-1])
-        elif name == "scaling":
-            plot(text)
-    print()
-    for name, status in statuses.items():
-        print(f"{name}: {['no target missed', 'MISSED a target', 'FAILED'][status]}")
-    return max(statuses.values())
+        start = time.monotonic()
+        status, output = run(known[name])
+        if status < 2:
+            record(name, known, output, description)
+        skipped = output.count("skipped: ")
+        verdict = "skipped" if output.startswith("skipped: ") else VERDICTS[status]
+        rows = f", rows skipped: {skipped}" if skipped and verdict != "skipped" else ""
+        summary.append(f"{name}: {verdict}{rows} ({time.monotonic() - start:.0f} s)")
+        worst = max(worst, status)
+    print("", *summary, sep="\n")
+    return worst
 
 
 if __name__ == "__main__":

@@ -56,15 +56,15 @@ Work reduction(std::size_t bits) {
 Factors factors(const Integer& m) { return Factors(m, (m >> 1100) == 0 ? 96 : 16); }
 
 // How many times as fast the first options are as the second.
-double ratio(const std::string& backend, const Work& work, const Integer& m, Options ours,
-             Options theirs, int rounds = 9) {
+Comparison ratio(const std::string& backend, const Work& work, const Integer& m, Options ours,
+                 Options theirs, int rounds = 9) {
   const Factors in = factors(m);
   ours.backend = theirs.backend = backend;
   ours.threads = theirs.threads = 1;
   const Task first = work(Engine(ours), in);
   const Task second = work(Engine(theirs), in);
   require_equal(first.result(), second.result());
-  return compare(first.contender, second.contender, rounds).ratio;
+  return compare(first.contender, second.contender, rounds);
 }
 
 bool fits(const Options& options, const Integer& m) {
@@ -78,16 +78,15 @@ bool fits(const Options& options, const Integer& m) {
 
 Integer cyclotomic_prime(const std::string& backend, unsigned bits) {
   Integer prime;
-  find_primes(Engine({.backend = backend, .threads = 1}), Reduction::cyclotomic, bits,
-              [&](const std::string& text) {
-                prime = Modulus(text).value();
-                return false;
-              });
+  find_primes(one_core(backend), Reduction::cyclotomic, bits, [&](const std::string& text) {
+    prime = Modulus(text).value();
+    return false;
+  });
   return prime;
 }
 
 // The least ratio of `auto` to any forced method, over moduli of every kind.
-double worst_auto(const std::string& backend) {
+Comparison worst_auto(const std::string& backend) {
   Numbers moduli{cyclotomic_prime(backend, 256), cyclotomic_prime(backend, 512), random_odd(260),
                  random_odd(512), 2 * random_odd(511)};
   for (const char* text : {"p192", "p256", "p448", "p521", "p25519", "secp256k1", "2^320-197",
@@ -95,20 +94,22 @@ double worst_auto(const std::string& backend) {
                            "2^1024-2^512-1", "2^3072-2^1024-1"}) {
     moduli.push_back(Modulus(text).value());
   }
-  double worst = 1;
+  // Where `auto` takes the best method, the two are the same.
+  Comparison worst{.ours_ns = 0, .peer_ns = 0, .ratio = 1, .low = 1, .high = 1};
   for (const Integer& m : moduli) {
     const Reduction chosen = Engine({.backend = backend}).method(Modulus(m)).reduction;
     for (const Reduction each : all_reductions) {
       const Options forced{.backend = backend, .reduction = each};
       if (each == Reduction::automatic || each == chosen || !fits(forced, m)) continue;
       // A short trial is enough to rule most out.
-      if (ratio(backend, chain([](Residue& x, Residue& y) { x *= y; }), m, {}, forced, 1) > 1.5)
+      if (ratio(backend, chain([](Residue& x, Residue& y) { x *= y; }), m, {}, forced, 1).ratio >
+          1.5)
         continue;
-      const double found = ratio(backend, power, m, {}, forced, 5);
-      if (found < least_auto_ratio) {
+      const Comparison found = ratio(backend, power, m, {}, forced, 5);
+      if (found.ratio < least_auto_ratio) {
         fmt::print(stderr, "{}: {} beats auto for {}\n", backend, name(each), m.get_str(16));
       }
-      worst = std::min(worst, found);
+      if (found.ratio < worst.ratio) worst = found;
     }
   }
   return worst;
@@ -117,7 +118,7 @@ double worst_auto(const std::string& backend) {
 struct Claim {
   std::string name;
   std::string paper;
-  std::function<double(const std::string& backend)> measure;
+  std::function<Comparison(const std::string& backend)> measure;
   double must = 0;
 };
 
@@ -206,13 +207,11 @@ std::vector<Claim> claims() {
   all.push_back({"Granger: cyclotomic, 256 bits from `primes`, against p25519", "1.46",
                  [=](const std::string& backend) {
                    const auto task = [&](const Integer& m, Reduction each) {
-                     return products(Engine({.backend = backend, .threads = 1, .reduction = each}),
-                                     factors(m));
+                     return products(one_core(backend, each), factors(m));
                    };
                    return compare(
-                              task(cyclotomic_prime(backend, 256), Reduction::cyclotomic).contender,
-                              task(Modulus("p25519").value(), Reduction::automatic).contender)
-                       .ratio;
+                       task(cyclotomic_prime(backend, 256), Reduction::cyclotomic).contender,
+                       task(Modulus("p25519").value(), Reduction::automatic).contender);
                  }});
   all.push_back(
       {"`auto` against the best forced method, `pow`, at worst", "", worst_auto, least_auto_ratio});
@@ -222,8 +221,8 @@ std::vector<Claim> claims() {
 bool print_table(const std::string& filter) {
   std::vector<std::string> columns;
   for (const BackendInfo& each : backends()) {
-    const bool on_cpu = each.name != "cuda" && each.name != "spu";
-    if (each.usable && on_cpu) columns.insert(columns.begin(), each.name);
+    if (each.usable && each.hardware == Hardware::processor)
+      columns.insert(columns.begin(), each.name);
   }
   fmt::print("| Comparison | Paper | {} |\n|---|--:|", fmt::join(columns, " | "));
   for (std::size_t i = 0; i < columns.size(); ++i) fmt::print("--:|");
@@ -232,9 +231,10 @@ bool print_table(const std::string& filter) {
     if (claim.name.find(filter) == std::string::npos) continue;
     fmt::print("\n| {} | {} |", claim.name, claim.paper);
     for (const std::string& backend : columns) {
-      const double found = claim.measure(backend);
-      all_met = all_met && found >= claim.must;
-      fmt::print(" {:.2f}{} |", found, found >= claim.must ? "" : " MISSED");
+      const Comparison found = claim.measure(backend);
+      const bool met = found.ratio >= claim.must;
+      all_met = all_met && met;
+      fmt::print(" {}{} |", spread(found), met ? "" : " MISSED");
     }
   }
   fmt::print("\n");

@@ -1,5 +1,5 @@
 // The points of the plots in docs/performance.md: speed beside GMP's by size, and by batch length.
-// bench/manual.py reads each row's name as "SERIES, at NUMBER UNIT".
+// bench/plots.py reads each row's name as "SERIES, at NUMBER UNIT".
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -15,7 +15,7 @@ constexpr int rounds = 5;
 
 Row by_size(const std::string& backend, unsigned bits) {
   return {fmt::format("{}, at {} bits", backend, bits), "GMP", backend, 0, [=] {
-            const Engine engine({.backend = backend, .threads = 1});
+            const Engine engine = one_core(backend);
             const Integer m = random_odd(bits);
             const std::size_t packs = std::clamp((1U << 23) / bits / bits, 2U, 64U);
             return pow_against_gmp(engine, m, {packs * engine.method(Modulus(m)).lanes, packs},
@@ -32,15 +32,15 @@ struct Series {
 };
 
 Row by_length(const Series& series, std::size_t length) {
-  return {fmt::format("{}, {} bits, at {} items", series.name, series.bits, length), "GMP",
-          "portable", 0, [=] {
-            return series.measure(Engine({.threads = 1}), random_odd(series.bits),
+  return {fmt::format("{}, {} bits, at {} items", series.name, series.bits, length), "GMP", "auto",
+          0, [=] {
+            return series.measure(one_core("auto"), random_odd(series.bits),
                                   {length, series.peer_items}, rounds);
           }};
 }
 
-std::vector<Row> rows() {
-  std::vector<Row> all;
+Table rows() {
+  Table all;
   for (const char* backend : {"avx512ifma", "avx2", "neon", "portable"}) {
     for (const unsigned bits : {128, 192, 256, 384, 512, 768, 1024, 1536, 2048, 3072, 4096, 8192}) {
       all.push_back(by_size(backend, bits));
@@ -60,5 +60,5 @@ std::vector<Row> rows() {
 }  // namespace modlane::bench
 
 int main(int argc, char** argv) {
-  return modlane::bench::report(modlane::bench::rows(), argc, argv);
+  return modlane::bench::report({modlane::bench::rows()}, argc, argv);
 }

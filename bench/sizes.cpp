@@ -28,8 +28,7 @@ std::vector<Size> measure(const Engine& engine) {
     if (std::exchange(limbs, method.limbs) == method.limbs) continue;
     const Comparison result = chain_against_ceiling(engine, bits, 5);
     sizes.push_back({bits, result.ratio});
-    fmt::print("| {} | {} | {} | {:.2f} ({:.2f}-{:.2f}) |\n", bits, limbs, duration(result.ours_ns),
-               result.ratio, result.low, result.high);
+    fmt::print("| {} | {} | {} | {} |\n", bits, limbs, duration(result.ours_ns), spread(result));
   }
   return sizes;
 }
@@ -55,7 +54,7 @@ bool even_enough(const std::vector<Size>& sizes) {
 int main(int argc, char** argv) {
   using namespace modlane;
   try {
-    const Engine engine({.backend = argc > 1 ? argv[1] : "auto", .threads = 1});
+    const Engine engine = bench::one_core(argc > 1 ? argv[1] : "auto");
     return bench::even_enough(bench::measure(engine)) ? 0 : 1;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());

@@ -1,5 +1,4 @@
-// Measures each speed target beside its peer, checks that the results agree, and prints a Markdown
-// table. `modlane_targets TEXT` runs only the rows whose name holds TEXT.
+// The speed targets of the engine. `modlane_targets TEXT` runs only the rows whose name holds TEXT.
 #include <fmt/core.h>
 
 #include <array>
@@ -15,15 +14,9 @@
 namespace modlane::bench {
 namespace {
 
-constexpr const char* ifma = "avx512ifma";
-
-Engine engine_on(const std::string& backend, Reduction reduction = Reduction::automatic) {
-  return Engine({.backend = backend, .threads = 1, .reduction = reduction});
-}
-
 Comparison chain_against_openssl() {
   const Factors in(random_odd(256));
-  Chain chain(engine_on(ifma), in.m, in.a, in.b);
+  Chain chain(one_core(ifma), in.m, in.a, in.b);
   Numbers theirs(in.a.size());
   const Comparison result =
       compare(chain.contender(), openssl_chain(theirs, in.a, in.b, in.m, chain_length));
@@ -33,8 +26,8 @@ Comparison chain_against_openssl() {
 
 Comparison special_against_generic(const std::string& backend, const char* prime) {
   const Factors in(Modulus(prime).value());
-  Chain special(engine_on(backend), in.m, in.a, in.b);
-  Chain generic(engine_on(backend, Reduction::montgomery), in.m, in.a, in.b);
+  Chain special(one_core(backend), in.m, in.a, in.b);
+  Chain generic(one_core(backend, Reduction::montgomery), in.m, in.a, in.b);
   const Comparison result = compare(special.contender(), generic.contender());
   require_equal(special.result(), in.chained());
   require_equal(special.result(), generic.result());
@@ -51,43 +44,39 @@ Comparison two_threads_against_one() {
   return result;
 }
 
-Comparison inv_against_gmp() {
-  Integer prime;
-  mpz_nextprime(prime.get_mpz_t(), random_bits(256).get_mpz_t());
-  const Numbers a = random_below(prime, 20'000);
-  const Engine engine = engine_on(ifma);
-  std::optional<Results> ours;
-  Numbers theirs(a.size());
-  const Comparison result =
-      compare({static_cast<double>(a.size()), [&] { ours = engine.inv(a, prime); }},
-              gmp_inv(theirs, a, prime));
-  require_equal(ours.value().values(), theirs);
-  return result;
+Table products() {
+  Table all;
+  for (const std::size_t bits : {256, 384, 512, 1024, 2048, 4096, 8192}) {
+    all.push_back({fmt::format("Resident multiply, {} bits, {}", bits, ifma), "Ceiling", ifma,
+                   bits <= 1024 ? 0.8 : 0,
+                   [=] { return chain_against_ceiling(one_core(ifma), bits); }});
+  }
+  all.push_back(
+      {"Resident multiply, 256 bits, avx512ifma", "OpenSSL", ifma, 12, chain_against_openssl});
+  for (const std::string backend : {ifma, "avx2"}) {
+    all.push_back({"`mul` from and to arrays, 256 bits, " + backend, "GMP", backend,
+                   backend == ifma ? 4.0 : 0,
+                   [=] { return mul_against_gmp(one_core(backend), random_odd(256), {100'000}); }});
+    all.push_back({"`inv`, shared modulus, 256 bits, " + backend, "GMP", backend,
+                   backend == ifma ? 30.0 : 0,
+                   [=] { return inv_against_gmp(one_core(backend), 256, {20'000}); }});
+  }
+  return all;
 }
 
-std::vector<Row> rows() {
-  std::vector<Row> all;
-  for (const std::size_t bits : {256, 384, 512, 1024, 2048, 4096, 8192}) {
-    all.push_back({fmt::format("Resident multiply, {} bits", bits), "Ceiling", ifma,
-                   bits <= 1024 ? 0.8 : 0,
-                   [=] { return chain_against_ceiling(engine_on(ifma), bits); }});
-  }
-  all.push_back({"Resident multiply, 256 bits", "OpenSSL", ifma, 12, chain_against_openssl});
-  all.push_back({"`mul` from and to arrays, 256 bits", "GMP", ifma, 4,
-                 [] { return mul_against_gmp(engine_on(ifma), random_odd(256), {100'000}); }});
-
+Table powers() {
+  Table all;
   struct PowTarget {
     const char* backend;
     std::array<double, 4> musts;
   };
   for (const PowTarget target :
-       {PowTarget{ifma, {8, 7, 6, 5.5}}, PowTarget{"avx2", {1.8, 1.8, 1.4, 1.4}},
-        PowTarget{"portable", {}}}) {
+       {PowTarget{ifma, {8, 7, 6, 5.5}}, PowTarget{"avx2", {1.8, 1.8, 1.4, 1.4}}}) {
     for (std::size_t i = 0; i < target.musts.size(); ++i) {
       const std::size_t bits = std::size_t{256} << i;
       all.push_back({fmt::format("`pow`, {} bits, {}", bits, target.backend), "GMP", target.backend,
                      target.musts[i], [=] {
-                       return pow_against_gmp(engine_on(target.backend), random_odd(bits),
+                       return pow_against_gmp(one_core(target.backend), random_odd(bits),
                                               {2048U >> 2 * i});
                      }});
     }
@@ -96,14 +85,16 @@ std::vector<Row> rows() {
   all.push_back(lead_row(2048, 1.3));
   all.push_back(lead_row(3072, 0));
   all.push_back(lead_row(4096, 1.3));
-  all.push_back({"`inv`, shared modulus, 256 bits", "GMP", ifma, 30, inv_against_gmp});
-  all.push_back({"`pow`, even modulus, 1024 bits", "GMP", ifma, 2,
-                 [] { return pow_against_gmp(engine_on(ifma), 2 * random_odd(1023), {128}); }});
-  all.push_back({"A batch of one `pow`, 2048 bits", "GMP", ifma, 0.5,
-                 [] { return pow_against_gmp(engine_on("auto"), random_odd(2048), {1}); }});
-  all.push_back(
-      {"Two threads, `pow`, 1024 bits", "One thread", "portable", 1.85, two_threads_against_one});
+  all.push_back({"`pow`, even modulus, 1024 bits, avx512ifma", "GMP", ifma, 2,
+                 [] { return pow_against_gmp(one_core(ifma), 2 * random_odd(1023), {128}); }});
+  all.push_back({"A batch of one `pow`, 2048 bits", "GMP", "auto", 0.5,
+                 [] { return pow_against_gmp(one_core("auto"), random_odd(2048), {1}); }});
+  all.push_back({"Two threads, `pow`, 1024 bits", "One thread", "auto", 1.85,
+                 two_threads_against_one, unless(Engine().threads() > 1, "two cores")});
+  return all;
+}
 
+Table special_reductions(const std::vector<std::string>& on) {
   const std::array<std::pair<const char*, double>, 10> primes{{{"p192", 1.4},
                                                                {"p224", 1.4},
                                                                {"p25519", 1.4},
@@ -114,7 +105,8 @@ std::vector<Row> rows() {
                                                                {"secp256k1", 1.4},
                                                                {"2^256-189", 1.4},
                                                                {"2^512-569", 1.4}}};
-  for (const std::string backend : {ifma, "avx2", "portable"}) {
+  Table all;
+  for (const std::string& backend : on) {
     for (const auto& prime : primes) {
       all.push_back({fmt::format("Special reduction, {}, {}", prime.first, backend), "Montgomery",
                      backend, backend == ifma ? prime.second : 0,
@@ -128,5 +120,8 @@ std::vector<Row> rows() {
 }  // namespace modlane::bench
 
 int main(int argc, char** argv) {
-  return modlane::bench::report(modlane::bench::rows(), argc, argv);
+  using namespace modlane::bench;
+  return report(
+      {products(), powers(), special_reductions({ifma}), special_reductions({"avx2", "portable"})},
+      argc, argv);
 }

@@ -125,7 +125,8 @@ bool test_all(const std::vector<std::string>& words) {
   fmt::print("| Work | Back end | Calls | Fixed against random | t |\n|---|---|--:|--:|--:|\n");
   bool passed = true;
   for (const BackendInfo& backend : backends()) {
-    const bool wanted = words.size() > 1 ? backend.name == words[1] : backend.name != "spu";
+    const bool wanted =
+        words.size() > 1 ? backend.name == words[1] : backend.hardware != Hardware::simulator;
     if (!backend.usable || !wanted) continue;
     for (const Subject& subject : subjects(Engine({.backend = backend.name, .threads = 1}))) {
       passed = report(subject, backend.name, duration) && passed;

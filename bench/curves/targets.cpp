@@ -3,6 +3,7 @@
 
 #include "bench/curves/peers.hpp"
 #include "bench/report.hpp"
+#include "bench/workload.hpp"
 #include "tests/curves/openssl_peer.hpp"
 
 namespace modlane::bench {
@@ -19,8 +20,6 @@ constexpr std::size_t openssl_items = 16;
 void require(bool same) {
   if (!same) throw Error("the results differ");
 }
-
-Engine one_core(const std::string& backend) { return Engine({.backend = backend, .threads = 1}); }
 
 // The first few are OpenSSL's.
 struct Keys {
@@ -48,15 +47,14 @@ Row ecdh_row(const std::string& name, const std::string& backend, EcdhPeer peer,
     CurveResults ours = scalars;
     const Comparison result =
         compare({items, [&] { ours = multiply(engine, curve, scalars, points); }},
-                {peer_items, [&] { agree(theirs); }});
+                at_best_stack({peer_items, [&] { agree(theirs); }}));
     for (std::size_t i = 0; i < peer_items; ++i) {
       require(std::ranges::equal(ours[i], Bytes(theirs).subspan(i * size, size)));
     }
     return result;
   };
-  // No back end has a peer's name, so the row is then reported as needing it.
-  return {"ECDH, " + name + ", " + backend, peer.name,
-          peer.prepare != nullptr ? backend : peer.name, must, measure};
+  return {"ECDH, " + name + ", " + backend,          peer.name, backend, must, measure,
+          unless(peer.prepare != nullptr, peer.name)};
 }
 
 Row openssl_ecdh_row(const std::string& name, const std::string& backend, double must) {
@@ -132,7 +130,7 @@ Row sign_row(const std::string& name, const std::string& backend) {
 Row reduction_row(const std::string& name, const std::string& backend, Reduction reduction) {
   const auto measure = [=] {
     const Signed work(name);
-    const Engine incomplete({.backend = backend, .threads = 1, .reduction = reduction});
+    const Engine incomplete = one_core(backend, reduction);
     const Engine complete({.backend = backend,
                            .threads = 1,
                            .reduction = Reduction::montgomery,
@@ -144,23 +142,27 @@ Row reduction_row(const std::string& name, const std::string& backend, Reduction
           "Complete reduction", backend, 0, measure};
 }
 
-std::vector<Row> rows() {
-  const std::string ifma = "avx512ifma";
-  std::vector<Row> all{ecdh_row("x25519", ifma, crypto_mb(), 1.15),
-                       ecdh_row("p256", ifma, crypto_mb(), 1.25),
-                       ecdh_row("p384", ifma, crypto_mb(), 1.6),
-                       ecdh_row("p521", ifma, crypto_mb(), 1.25),
-                       ecdh_row("secp256k1", ifma, libsecp256k1(), 5),
-                       openssl_ecdh_row("x448", ifma, 0),
-                       verify_row("p256", ifma, 4),
-                       sign_row("p256", ifma)};
+Table targets() {
+  Table all{ecdh_row("x25519", ifma, crypto_mb(), 1.15),
+            ecdh_row("p256", ifma, crypto_mb(), 1.25),
+            ecdh_row("p384", ifma, crypto_mb(), 1.6),
+            ecdh_row("p521", ifma, crypto_mb(), 1.25),
+            ecdh_row("secp256k1", ifma, libsecp256k1(), 5),
+            openssl_ecdh_row("x448", ifma, 0),
+            verify_row("p256", ifma, 4),
+            sign_row("p256", ifma)};
   for (const char* name : {"x25519", "p256", "p384", "p521"}) {
     all.push_back(openssl_ecdh_row(name, "avx2", 1));
   }
   all.push_back(ecdh_row("secp256k1", "avx2", libsecp256k1(), 1));
   all.push_back(verify_row("p256", "avx2", 1));
   all.push_back(sign_row("p256", "avx2"));
-  for (const char* backend : {"avx512ifma", "portable"}) {
+  return all;
+}
+
+Table reductions() {
+  Table all;
+  for (const char* backend : {ifma, "portable"}) {
     for (const char* name : {"p192", "p256"}) {
       all.push_back(reduction_row(name, backend, Reduction::montgomery));
       all.push_back(reduction_row(name, backend, Reduction::incomplete));
@@ -173,5 +175,6 @@ std::vector<Row> rows() {
 }  // namespace modlane::bench
 
 int main(int argc, char** argv) {
-  return modlane::bench::report(modlane::bench::rows(), argc, argv);
+  using namespace modlane::bench;
+  return report({targets(), reductions()}, argc, argv);
 }

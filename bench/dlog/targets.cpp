@@ -1,11 +1,15 @@
-// The time of a step of rho, and with the argument "steps [COUNT]", how many steps instances take.
+// The time of a step of rho and of a whole logarithm. With the argument "steps [COUNT]", how many
+// steps instances take.
 #include <fmt/core.h>
 
 #include <cmath>
+#include <ctime>
 #include <numbers>
+#include <sstream>
 
 #include "bench/peers.hpp"
 #include "bench/report.hpp"
+#include "bench/shell.hpp"
 #include "modlane/dlog.hpp"
 #include "modlane/prime.hpp"
 
@@ -31,7 +35,7 @@ Weierstrass curve_of_order(unsigned bits) {
 // Whole calls of Solver::step: inversions, cycles, points and replaced walks are all in the time.
 Comparison step_against_openssl(const Curve& curve, const std::string& backend) {
   const Integer k = random_below(curve.parameters().order, 1)[0];
-  dlog::Solver solver(Engine({.backend = backend, .threads = 1}),
+  dlog::Solver solver(one_core(backend),
                       dlog::instance_on(curve, known_multiple(curve.parameters(), k)));
   Contender ours{};
   ours.run = [&] {
@@ -48,10 +52,10 @@ Comparison step_against_openssl(const Curve& curve, const std::string& backend) 
   return compare(ours, openssl_chain(products, a, a, m, 1000), 31);
 }
 
-std::vector<Row> step_rows() {
-  std::vector<Row> rows;
+Table step_rows() {
+  Table rows;
   const auto add = [&](const std::string& field, double must, const std::function<Curve()>& curve) {
-    for (const std::string backend : {"avx512ifma", "avx2"}) {
+    for (const std::string backend : {ifma, "avx2"}) {
       rows.push_back({fmt::format("One step, {}, {}", field, backend), "OpenSSL 256-bit product",
                       backend, backend == "avx2" ? 0 : must,
                       [=] { return step_against_openssl(curve(), backend); }});
@@ -66,22 +70,67 @@ std::vector<Row> step_rows() {
   return rows;
 }
 
+// In each round both solve one new instance. Both times are the processor's, and PARI's is by its
+// own clock, so without its start.
+Comparison logarithm_against_pari(const std::string& backend, unsigned bits) {
+  std::vector<Round> rounds(9);
+  for (std::size_t i = 0; i < rounds.size(); ++i) {
+    const Weierstrass curve = curve_of_order(bits);
+    const Integer k = random_below(curve.order, 1)[0];
+    const curves::Coordinates target = known_multiple(curve, k).value();
+    const dlog::Instance instance = dlog::instance_on(Curve(curve), target);
+    const std::clock_t start = std::clock();
+    const dlog::Answer answer = dlog::solve(one_core(backend), instance, {.seed = i});
+    rounds[i].ours = 1e9 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+
+    std::istringstream output(run_gp(
+        fmt::format("e=ellinit([{},0],{}); t=getabstime(); print(elllog(e,[{},{}],[{},{}],{})); "
+                    "print(getabstime()-t)",
+                    curve.a.get_str(), curve.p.get_str(), target.x.get_str(), target.y.get_str(),
+                    curve.x.get_str(), curve.y.get_str(), curve.order.get_str())));
+    Integer theirs = -1;
+    output >> theirs >> rounds[i].peer;
+    rounds[i].peer *= 1e6;
+    require_equal({answer.k.value_or(-1), theirs}, {k, k});
+  }
+  return summarise(rounds);
+}
+
+Table logarithm_rows() {
+  Table rows;
+  for (const std::string backend : {ifma, "avx2"}) {
+    rows.push_back({"One logarithm, 42-bit prime order, " + backend, "PARI", backend, 1,
+                    [=] { return logarithm_against_pari(backend, 42); },
+                    unless(installed("gp"), "PARI")});
+  }
+  return rows;
+}
+
 // Each instance has a curve and a logarithm of its own. True if the mean is at most `most`.
 bool count_steps(bool interval, int count, double most) {
   constexpr unsigned bits = 48;
-  const Engine engine({.threads = 1});
+  const Engine engine = one_core("auto");
+  Numbers sizes;
+  Numbers logarithms;
+  std::vector<dlog::Instance> instances;
+  for (int i = 0; i < count; ++i) {
+    const Weierstrass curve = curve_of_order(interval ? 77 : bits);
+    const Integer& size = sizes.emplace_back(interval ? Integer(Integer(1) << bits) : curve.order);
+    const Integer& k = logarithms.emplace_back(random_below(size, 1)[0]);
+    instances.push_back(dlog::instance_on(Curve(curve), known_multiple(curve, k)));
+    if (interval) instances.back().interval = {0, size - 1};
+  }
+  // Nothing is timed, so each core takes instances of its own.
+  std::vector<dlog::Answer> answers(count);
+#pragma omp parallel for schedule(dynamic)
+  for (int i = 0; i < count; ++i) answers[i] = dlog::solve(engine, instances[i], {.seed = i});
+
   double sum = 0;
   double squares = 0;
   for (int i = 0; i < count; ++i) {
-    const Weierstrass curve = curve_of_order(interval ? 77 : bits);
-    const Integer size = interval ? Integer(Integer(1) << bits) : curve.order;
-    const Integer k = random_below(size, 1)[0];
-    dlog::Instance instance = dlog::instance_on(Curve(curve), known_multiple(curve, k));
-    if (interval) instance.interval = {0, size - 1};
-    const dlog::Answer answer = dlog::solve(engine, instance, {.seed = i});
-    require_equal({answer.k.value_or(-1)}, {k});
+    require_equal({answers[i].k.value_or(-1)}, {logarithms[i]});
     const double ratio =
-        answer.steps / std::sqrt(size.get_d() * (interval ? 1 : std::numbers::pi / 4));
+        answers[i].steps / std::sqrt(sizes[i].get_d() * (interval ? 1 : std::numbers::pi / 4));
     sum += ratio;
     squares += ratio * ratio;
   }
@@ -99,7 +148,8 @@ bool count_steps(bool interval, int count, double most) {
 
 int main(int argc, char** argv) try {
   using namespace modlane::bench;
-  if (argc < 2 || std::string_view(argv[1]) != "steps") return report(step_rows(), argc, argv);
+  if (argc < 2 || std::string_view(argv[1]) != "steps")
+    return report({step_rows(), logarithm_rows()}, argc, argv);
   const int count = argc > 2 ? std::stoi(argv[2]) : 500;
   fmt::print(
       "| Steps of all lanes | Instances | Mean ± standard error | At most |\n|---|--:|--:|--:|\n");

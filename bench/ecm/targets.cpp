@@ -1,9 +1,8 @@
 // ECM beside the installed GMP-ECM, on one thread.
 #include <fmt/core.h>
 
-#include <cstdio>
-
 #include "bench/report.hpp"
+#include "bench/shell.hpp"
 #include "bench/workload.hpp"
 #include "modlane/ecm.hpp"
 
@@ -12,29 +11,17 @@ namespace {
 
 using ecm::Family;
 
-// No curve finds a factor of a prime this long, so each runs to its end.
-Integer prime_of(std::size_t bits) {
-  Integer n = random_bits(bits);
-  mpz_nextprime(n.get_mpz_t(), n.get_mpz_t());
-  return n;
-}
-
 std::string gmp_ecm(const Integer& n, const std::string& arguments) {
-  const std::string command = fmt::format("echo {} | ecm -q {}", n.get_str(), arguments);
-  FILE* const pipe = ::popen(command.c_str(), "r");
-  if (pipe == nullptr) throw Error("cannot start a shell");
-  std::string output;
-  for (int c = 0; (c = std::fgetc(pipe)) != EOF;) output += static_cast<char>(c);
-  if (::pclose(pipe) != 0) throw Error("GMP-ECM failed, or is not installed");
-  return output;
+  return output_of(fmt::format("echo {} | ecm -q {}", n.get_str(), arguments));
 }
 
 // A batch of curves from set-up to gcds. Their chains and pairs are kept, as in a long run.
+// The number is prime, so each curve runs to its end.
 class Curves {
  public:
   Curves(const std::string& backend, Family family, const ecm::Bounds& bounds, std::size_t bits)
-      : engine_({.backend = backend, .threads = 1}),
-        curves_{Numbers(ecm::batch_size(engine_, bits), prime_of(bits)), {}},
+      : engine_(one_core(backend)),
+        curves_{Numbers(ecm::batch_size(engine_, bits), random_prime(bits)), {}},
         plan_(engine_, family, bounds, {bits, curves_.n.size()}) {
     while (curves_.sigma.size() < curves_.n.size()) curves_.sigma.push_back(random_bits(32));
   }
@@ -97,13 +84,14 @@ Comparison expected_time(const std::string& backend, std::size_t bits, int digit
                  {count / expected, [&] { gmp_ecm(ours.n(), arguments); }}, digits == 35 ? 3 : 9);
 }
 
-std::vector<Row> rows() {
-  std::vector<Row> all;
-  for (const std::string backend : {"avx512ifma", "avx2"}) {
+Table rows() {
+  Table all;
+  for (const std::string backend : {ifma, "avx2"}) {
     const auto add = [&](const std::string& work, double must,
                          std::function<Comparison()> measure) {
       all.push_back({fmt::format("{}, {}", work, backend), "GMP-ECM", backend,
-                     backend == "avx2" ? 1 : must, std::move(measure)});
+                     backend == "avx2" ? 1 : must, std::move(measure),
+                     unless(installed("ecm"), "GMP-ECM")});
     };
     const std::vector<std::pair<std::size_t, double>> sizes{{256, 12}, {512, 7}, {1024, 6}};
     for (const auto& size : sizes) {
@@ -123,5 +111,5 @@ std::vector<Row> rows() {
 }  // namespace modlane::bench
 
 int main(int argc, char** argv) {
-  return modlane::bench::report(modlane::bench::rows(), argc, argv);
+  return modlane::bench::report({modlane::bench::rows()}, argc, argv);
 }

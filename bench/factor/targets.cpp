@@ -1,13 +1,11 @@
 // isprime beside GMP, and factor beside PARI's gp, on one thread.
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <array>
-#include <cstdio>
 #include <ctime>
 #include <sstream>
 
 #include "bench/report.hpp"
+#include "bench/shell.hpp"
 #include "bench/workload.hpp"
 #include "modlane/factor.hpp"
 #include "modlane/prime.hpp"
@@ -17,18 +15,10 @@ namespace {
 
 constexpr std::size_t count = 10000;
 
-Integer random_prime(unsigned bits) {
-  Integer n;
-  do {
-    n = random_odd(bits);
-  } while (mpz_probab_prime_p(n.get_mpz_t(), 1) == 0);
-  return n;
-}
-
 Comparison primality(const std::string& backend, bool only_primes) {
   std::vector<Integer> numbers(only_primes ? 64 : 4096);
   for (Integer& n : numbers) n = only_primes ? random_prime(1024) : random_odd(1024);
-  const Engine engine({.backend = backend, .threads = 1});
+  const Engine engine = one_core(backend);
   std::vector<bool> ours;
   std::vector<bool> theirs(numbers.size());
   const auto gmp = [&] {
@@ -42,18 +32,6 @@ Comparison primality(const std::string& backend, bool only_primes) {
       compare({size, [&] { ours = is_prime(engine, numbers); }}, {size, gmp}, 7);
   if (ours != theirs) throw Error("is_prime and GMP differ");
   return result;
-}
-
-/// Empty if there is no gp.
-std::string run_gp(const std::string& script) {
-  const std::string command =
-      "gp -q -f -s 64M -D nbthreads=1 2>/dev/null <<'END'\n" + script + "\nEND";
-  FILE* const pipe = ::popen(command.c_str(), "r");
-  if (pipe == nullptr) throw Error("cannot start a shell");
-  std::string output;
-  for (int c = 0; (c = std::fgetc(pipe)) != EOF;) output += static_cast<char>(c);
-  ::pclose(pipe);
-  return output;
 }
 
 /// Nanoseconds a number by gp's own clock, so without its start. Checks the factors against ours.
@@ -83,36 +61,30 @@ Comparison factoring(const std::string& backend, unsigned bits) {
     const Integer n = random_prime(32) * random_prime(bits - 32);
     if (bit_length(n) == bits) numbers.push_back(n);
   }
-  const Engine engine({.backend = backend, .threads = 1});
+  const Engine engine = one_core(backend);
   constexpr std::size_t sample = 100;
-  std::array<double, 5> ours{};
-  auto theirs = ours;
-  auto ratios = ours;
-  for (std::size_t round = 0; round < ours.size(); ++round) {
+  std::vector<Round> rounds(5);
+  for (std::size_t i = 0; i < rounds.size(); ++i) {
     const std::clock_t start = std::clock();
     const std::vector<Factorization> results = factor(engine, numbers);
-    ours[round] = 1e9 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC / count;
-    theirs[round] = time_pari(std::span(results).subspan(round * sample, sample));
-    ratios[round] = theirs[round] / ours[round];
+    rounds[i].ours = 1e9 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC / count;
+    rounds[i].peer = time_pari(std::span(results).subspan(i * sample, sample));
   }
-  for (auto* each : {&ours, &theirs, &ratios}) std::ranges::sort(*each);
-  return {ours[2], theirs[2], ratios[2], ratios[1], ratios[3]};
+  return summarise(rounds);
 }
 
-std::vector<Row> rows() {
-  const bool has_gp = !run_gp("1").empty();
-  if (!has_gp) fmt::print("skipped: the rows of factor need gp\n\n");
-  std::vector<Row> all;
-  for (const std::string backend : {"avx512ifma", "avx2"}) {
-    const bool ifma = backend == "avx512ifma";
-    all.push_back({"isprime, odd 1024 bits, " + backend, "GMP", backend, ifma ? 3.0 : 1.0,
-                   [=] { return primality(backend, false); }});
-    all.push_back({"isprime, prime 1024 bits, " + backend, "GMP", backend, 0,
+Table rows() {
+  Table all;
+  for (const std::string backend : {ifma, "avx2"}) {
+    all.push_back({"`isprime`, odd numbers of 1024 bits, " + backend, "GMP", backend,
+                   backend == ifma ? 3.0 : 1.0, [=] { return primality(backend, false); }});
+    all.push_back({"`isprime`, primes of 1024 bits, " + backend, "GMP", backend, 0,
                    [=] { return primality(backend, true); }});
-    if (!has_gp) continue;
     for (const auto& row : {std::pair(96U, 20.0), {128, 100}, {192, 80}}) {
-      all.push_back({fmt::format("factor, {} bits, {}", row.first, backend), "PARI", backend,
-                     ifma ? row.second : 1, [=] { return factoring(backend, row.first); }});
+      all.push_back({fmt::format("`factor`, {} bits, {}", row.first, backend), "PARI", backend,
+                     backend == ifma ? row.second : 1,
+                     [=] { return factoring(backend, row.first); },
+                     unless(installed("gp"), "PARI")});
     }
   }
   return all;
@@ -122,5 +94,5 @@ std::vector<Row> rows() {
 }  // namespace modlane::bench
 
 int main(int argc, char** argv) {
-  return modlane::bench::report(modlane::bench::rows(), argc, argv);
+  return modlane::bench::report({modlane::bench::rows()}, argc, argv);
 }

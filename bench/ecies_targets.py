@@ -1,12 +1,12 @@
-"""targets.py MODLANE: the speed targets of decrypt and serve, as the tables of docs/ecies.md.
+"""ecies_targets.py MODLANE: the speed targets of decrypt and serve, and the service's latency.
 
-It needs a version of the package cryptography that has HPKE. Everything runs on one core, the HTTP
-client too, and every result is checked. The exit status is 1 if a target is missed.
+The peer is a version of the package cryptography that has HPKE. Everything runs on one core, the
+HTTP client too.
 """
 
 import functools
 import http.client
-import importlib
+import importlib.util
 import json
 import os
 import statistics
@@ -15,18 +15,13 @@ import sys
 import tempfile
 import time
 from base64 import b64decode, b64encode
-from collections.abc import Callable
 from pathlib import Path
 
+from machine import usable_backends
+from turns import Row, duration, report, require, run_on_one_core, unless
+
 ITEMS = 100_000
-ROUNDS = 7
-Timer = Callable[[], float]
-"""Does some work, and gives the seconds per item."""
-
-
-def require(same: bool) -> None:
-    if not same:
-        sys.exit("the results differ")
+HPKE = "cryptography.hazmat.primitives.hpke"
 
 
 class Workload:
@@ -54,7 +49,7 @@ class Workload:
 
     def cryptography(self) -> float:
         """Only the calls count: not its start, and no base64."""
-        hpke = importlib.import_module("cryptography.hazmat.primitives.hpke")
+        hpke = importlib.import_module(HPKE)
         pem = importlib.import_module("cryptography.hazmat.primitives.serialization")
         key = pem.load_pem_private_key((self.folder / "key").read_bytes(), None)
         suite = hpke.Suite(hpke.KEM.X25519, hpke.KDF.HKDF_SHA256, hpke.AEAD.AES_128_GCM)
@@ -84,54 +79,43 @@ class Workload:
         return times
 
 
-def compare(work: str, ours: Timer, peer: str, theirs: Timer, must: float) -> bool:
-    pairs = [(ours(), theirs()) for _ in range(ROUNDS)]
-    own, other = (statistics.median(side) * 1e6 for side in zip(*pairs, strict=True))
-    low, ratio, high = statistics.quantiles([b / a for a, b in pairs], n=4)
-    print(
-        f"| {work} | {own:.2f} µs | {peer} | {other:.2f} µs | {ratio:.2f} ({low:.2f}-{high:.2f}) "
-        f"| {must}{'' if ratio >= must else ' MISSED'} |"
-    )
-    return ratio >= must
-
-
-def report(work: Workload, port: int) -> bool:
+def measure(work: Workload, port: int) -> bool:
     def served() -> float:
         return sum(work.requests(port, 1000, 100)) / 100_000
 
-    print("| Work | modlane | Peer | Its time | Ratio (quartiles) | Must |")
-    print("|---|--:|---|--:|--:|--:|")
-    met = []
-    info = json.loads(subprocess.check_output([work.modlane, "info", "--json"]))
-    usable = [each["name"] for each in info["backends"] if each["usable"]]
-    for backend, must in [("avx512ifma", 6), ("avx2", 1)]:
-        name = f"`decrypt`, {backend}"
-        if backend in usable:
-            command = functools.partial(work.command, backend)
-            met.append(compare(name, command, "pyca/cryptography", work.cryptography, must))
-        else:
-            print(f"| {name} | skipped: needs {backend} | | | | |")
-    met.append(compare("`serve`, 1,000 items a request", served, "`decrypt`", work.command, 0.7))
+    has_peer = all(importlib.util.find_spec(name) for name in ("cryptography", HPKE))
+    rows = [
+        Row(
+            f"`decrypt`, {backend}",
+            functools.partial(work.command, backend),
+            "pyca/cryptography",
+            work.cryptography,
+            must,
+            unless(backend in usable_backends(work.modlane), backend)
+            or unless(has_peer, "cryptography with HPKE"),
+        )
+        for backend, must in [("avx512ifma", 6), ("avx2", 1)]
+    ]
+    rows.append(Row("`serve`, 1,000 items a request", served, "`decrypt`", work.command, 0.7))
+    met = report(rows, rounds=7)
     print("\n| Items a request | p50 | p99 |\n|--:|--:|--:|")
     for size, count in [(1, 1000), (1000, 500)]:
         cuts = statistics.quantiles(work.requests(port, size, count), n=100)
-        print(f"| {size:,} | {cuts[49] * 1e3:.2f} ms | {cuts[98] * 1e3:.2f} ms |")
-    return all(met)
+        print(f"| {size:,} | {duration(cuts[49])} | {duration(cuts[98])} |")
+    return met
 
 
-def main() -> None:
-    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+def main() -> bool:
     with tempfile.TemporaryDirectory() as folder:
         work = Workload(sys.argv[1], Path(folder))
         serve = [work.modlane, "serve", *work.key, "--port", "0", "--token-file", f"{folder}/token"]
         with subprocess.Popen(serve, stderr=subprocess.PIPE, text=True) as service:
             try:
                 ready = next(line for line in service.stderr or [] if "listening" in line)
-                met = report(work, int(ready.rsplit(":", 1)[1]))
+                return measure(work, int(ready.rsplit(":", 1)[1]))
             finally:
                 service.terminate()
-    sys.exit(0 if met else 1)
 
 
 if __name__ == "__main__":
-    main()
+    run_on_one_core(main)

@@ -1,0 +1,67 @@
+"""The speed target of the Python module, from and to lists of int, by this thread's CPU time."""
+
+import importlib.util
+import random
+import time
+from collections.abc import Callable
+from typing import Any
+
+import modlane
+from turns import Row, Timer, report, require, run_on_one_core, unless
+
+
+def timer(work: Callable[[], Any], expected: list[int]) -> Timer:
+    def seconds_each() -> float:
+        start = time.thread_time()
+        result = work()
+        elapsed = time.thread_time() - start
+        require(result == expected)
+        return elapsed / len(expected)
+
+    return seconds_each
+
+
+def power_rows(draw: Callable[[int], int]) -> list[Row]:
+    m, e = draw(2048) | 1 << 2047 | 1, draw(2048) | 1 << 2047
+    bases = [draw(2048) % m for _ in range(256)]
+    gmpy2: Any = importlib.util.find_spec("gmpy2") and importlib.import_module("gmpy2")
+    powers = gmpy2.powmod_base_list(bases, e, m) if gmpy2 else []
+
+    def row(name: str, backend: str, must: float = 0, vartime: bool = False) -> Row:
+        return Row(
+            f"{name} on lists, 2048 bits, {backend}",
+            timer(
+                lambda: modlane.pow(bases, e, m, vartime=vartime, backend=backend, threads=1),
+                powers,
+            ),
+            "gmpy2",
+            timer(lambda: gmpy2.powmod_base_list(bases, e, m), powers),
+            must,
+            unless(backend in modlane.backends(), backend) or unless(bool(gmpy2), "gmpy2"),
+        )
+
+    return [
+        row("`pow`", "avx512ifma", must=5),
+        row("`pow` with `vartime=True`", "avx512ifma", vartime=True),
+        row("`pow`", "avx2"),
+    ]
+
+
+def product_row(draw: Callable[[int], int]) -> Row:
+    m = draw(256) | 1 << 255 | 1
+    a, b = ([draw(256) % m for _ in range(100_000)] for _ in range(2))
+
+    def plain() -> list[int]:
+        return [x * y % m for x, y in zip(a, b, strict=True)]
+
+    ours = timer(lambda: modlane.mul(a, b, m, threads=1), plain())
+    return Row("`mul` on lists, 256 bits", ours, "`x * y % m`", timer(plain, plain()))
+
+
+def main() -> bool:
+    draw = random.Random(1).getrandbits
+    return report([*power_rows(draw), product_row(draw)], rounds=15)
+
+
+if __name__ == "__main__":
+    run_on_one_core(main)

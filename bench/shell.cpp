@@ -1,0 +1,30 @@
+#include "bench/shell.hpp"
+
+#include <array>
+#include <cstdio>
+#include <stdexcept>
+
+namespace modlane::bench {
+
+bool installed(const std::string& program) {
+  return !output_of("command -v " + program + " || true").empty();
+}
+
+std::string output_of(const std::string& command) {
+  FILE* const pipe = ::popen(command.c_str(), "r");
+  if (pipe == nullptr) throw std::runtime_error("cannot start a shell");
+  std::string output;
+  std::array<char, 1 << 16> piece{};
+  for (std::size_t size = piece.size(); size == piece.size();) {
+    size = std::fread(piece.data(), 1, piece.size(), pipe);
+    output.append(piece.data(), size);
+  }
+  if (::pclose(pipe) != 0) throw std::runtime_error("this failed: " + command.substr(0, 500));
+  return output;
+}
+
+std::string run_gp(const std::string& script) {
+  return output_of("gp -q -f -s 256M -D nbthreads=1 <<'END'\n" + script + "\nEND");
+}
+
+}  // namespace modlane::bench
