@@ -38,8 +38,11 @@ struct Cyclotomy {
   unsigned rounds;  // Enough to make a product's coefficients as short as its factors'.
 };
 
+// Summing a coefficient's products adds this many bits.
+constexpr unsigned sum_bits(unsigned coefficients) { return std::bit_width(coefficients / 2 - 1); }
+
 constexpr Cyclotomy cyclotomy(const Form& form, unsigned limb_bits) {
-  const unsigned growth = form.t_bits + 4 + std::bit_width(form.coefficients / 2 - 1);
+  const unsigned growth = form.t_bits + 4 + sum_bits(form.coefficients);
   const auto rounds = [&](unsigned shift) { return (growth + shift - 1) / shift; };
   const unsigned zeros = std::min(form.t_zeros, limb_bits);
   const bool chained = rounds(zeros) > 2 * rounds(limb_bits);

@@ -17,12 +17,7 @@ constexpr std::size_t whole_packs = 16;
 std::size_t count_items(std::initializer_list<ByteStrings> arguments) {
   std::optional<std::size_t> count;
   for (const ByteStrings& each : arguments) {
-    if (each.shared()) continue;
-    if (count && *count != each.size()) {
-      throw Error("arguments have different lengths: " + std::to_string(*count) + " and " +
-                  std::to_string(each.size()));
-    }
-    count = each.size();
+    if (!each.shared()) count = host::same_length(count, each.size());
   }
   return count.value_or(1);
 }

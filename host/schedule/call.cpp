@@ -37,12 +37,7 @@ std::vector<const Column*> match_parameters(const Call& call) {
 
 std::size_t count_items(const std::vector<Column>& operands, std::optional<std::size_t> count) {
   for (const Column& column : operands) {
-    if (column.shared) continue;
-    if (count && *count != column.count) {
-      throw Error("operands have different lengths: " + std::to_string(*count) + " and " +
-                  std::to_string(column.count));
-    }
-    count = column.count;
+    if (!column.shared) count = same_length(count, column.count);
   }
   return count.value_or(1);
 }

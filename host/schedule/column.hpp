@@ -3,7 +3,9 @@
 
 #include <bit>
 #include <cstddef>
+#include <optional>
 #include <span>
+#include <string>
 
 #include "modlane/operand.hpp"
 #include "modlane/status.hpp"
@@ -89,6 +91,13 @@ struct Column {
   bool is_arguments = false;
   std::span<const std::uint32_t> arguments;
 };
+
+// The one length of the per-item operands so far, and of another.
+inline std::size_t same_length(std::optional<std::size_t> so_far, std::size_t length) {
+  if (!so_far || *so_far == length) return length;
+  throw Error("operands have different lengths: " + std::to_string(*so_far) + " and " +
+              std::to_string(length));
+}
 
 // Reads them all, whatever their values.
 template <class T>

@@ -55,6 +55,11 @@ TEST_CASE("Taschwer's Table 2: the weights of generalized Mersenne primes", "[mo
   }
 }
 
+// The least l with which so many rounds of reduction are enough: Granger's inequality 16.
+unsigned fewest_stable_zeros(unsigned coefficients, unsigned k, unsigned rounds) {
+  return 1 + (kernels::sum_bits(coefficients) + k + 3 + rounds - 1) / rounds;
+}
+
 TEST_CASE("Granger's Tables 1 and 2: stable parameters for 64-bit words", "[modulus]") {
   struct Row {
     unsigned coefficients, k, l_for_two, l_for_three, prime_bits;
@@ -66,8 +71,8 @@ TEST_CASE("Granger's Tables 1 and 2: stable parameters for 64-bit words", "[modu
     const unsigned k = host::longest_stable_t(row.coefficients, 64);
     CHECK(k == row.k);
     CHECK(k * (row.coefficients - 1) == row.prime_bits);
-    CHECK(host::fewest_stable_zeros(row.coefficients, k, 2) == row.l_for_two);
-    CHECK(host::fewest_stable_zeros(row.coefficients, k, 3) == row.l_for_three);
+    CHECK(fewest_stable_zeros(row.coefficients, k, 2) == row.l_for_two);
+    CHECK(fewest_stable_zeros(row.coefficients, k, 3) == row.l_for_three);
   }
 }
 
@@ -76,7 +81,7 @@ TEST_CASE("Granger's stable parameters take one limb and as few rounds here", "[
     for (const unsigned count : {3, 5, 7, 11, 13, 17, 31}) {
       const unsigned k = host::longest_stable_t(count, limb_bits);
       const kernels::Cyclotomy shape = kernels::cyclotomy(
-          {.coefficients = count, .t_bits = k, .t_zeros = host::fewest_stable_zeros(count, k, 2)},
+          {.coefficients = count, .t_bits = k, .t_zeros = fewest_stable_zeros(count, k, 2)},
           limb_bits);
       CHECK(shape.width == 1);
       CHECK(shape.rounds <= 2);
