@@ -49,17 +49,20 @@ class Ceiling {
 };
 
 void print(const char* work, std::size_t bits, std::size_t items, const char* peer,
-           const Comparison& result) {
-  fmt::print("| {} | {} | {} | {} | {} | {} | {} |\n", work, bits, items, duration(result.ours_ns),
-             peer, duration(result.peer_ns), spread(result));
+           const Comparison& result, double must = 0) {
+  fmt::print("| {} | {} | {} | {} | {} | {} | {}{} |\n", work, bits, items,
+             duration(result.ours_ns), peer, duration(result.peer_ns), spread(result),
+             result.ratio < must ? " MISSED" : "");
   std::fflush(stdout);
 }
 
-void measure_mul(const Engine& engine, Ceiling& ceiling, std::size_t bits, std::size_t items) {
+// True if the resident multiply reaches this share of the ceiling.
+bool measure_mul(const Engine& engine, Ceiling& ceiling, std::size_t bits, std::size_t items,
+                 double must) {
   const Factors in(random_odd(bits), items);
   Chain chain(engine, in.m, in.a, in.b);
-  print("Resident multiply", bits, items, "Ceiling",
-        compare(chain.contender(), ceiling.contender(bits), rounds));
+  const Comparison resident = compare(chain.contender(), ceiling.contender(bits), rounds);
+  print("Resident multiply", bits, items, "Ceiling", resident, must);
   require_equal(chain.result(), in.chained());
 
   const Plain a(in.a, in.m);
@@ -71,6 +74,7 @@ void measure_mul(const Engine& engine, Ceiling& ceiling, std::size_t bits, std::
   print("`mul`, host to host", bits, items, "GMP",
         compare(mul, gmp_mul(theirs, a, b, in.m, static_cast<int>(engine.threads())), rounds));
   if (ours.limbs != theirs.limbs) throw Error("the products differ from GMP's");
+  return resident.ratio >= must;
 }
 
 void measure_pow(const Engine& engine, std::size_t bits, std::size_t items) {
@@ -91,7 +95,7 @@ void measure_pow(const Engine& engine, std::size_t bits, std::size_t items) {
   require_equal(powers.read().values(), ours.value().values());
 }
 
-void report(std::size_t most_items, std::size_t most_bits) {
+bool report(std::size_t most_items, std::size_t most_bits) {
   const Engine engine({.backend = "cuda"});
   cudaDeviceProp card{};
   int cards = 0;
@@ -102,12 +106,19 @@ void report(std::size_t most_items, std::size_t most_bits) {
   fmt::print("| Work | Bits | Items | modlane | Peer | Its time | Ratio (quartiles) |\n");
   fmt::print("|---|--:|--:|--:|---|--:|--:|\n");
   Ceiling ceiling(std::min(most_items, std::size_t{2048} * card.multiProcessorCount));
+  // The target is an H100's, on full batches.
+  const bool judged =
+      std::string(card.name).find("H100") != std::string::npos && most_items >= 1 << 20;
+  bool all_met = true;
   for (const std::size_t bits : {192, 256, 384, 512, 1024, 2048, 4096}) {
     if (bits > most_bits) break;
     const std::size_t items = std::min(most_items, std::size_t{1} << (bits <= 512 ? 20 : 18));
-    measure_mul(engine, ceiling, bits, bits <= 1024 ? items : std::max<std::size_t>(1, items / 4));
+    const double must = judged && (bits == 256 || bits == 512 || bits == 1024) ? 0.7 : 0;
+    all_met &= measure_mul(engine, ceiling, bits,
+                           bits <= 1024 ? items : std::max<std::size_t>(1, items / 4), must);
     measure_pow(engine, bits, bits <= 1024 ? items : std::max<std::size_t>(1, items / 8));
   }
+  return all_met;
 }
 
 }  // namespace
@@ -115,8 +126,9 @@ void report(std::size_t most_items, std::size_t most_bits) {
 
 int main(int argc, char** argv) {
   try {
-    modlane::bench::report(argc > 1 ? std::stoul(argv[1]) : ~0UL,
-                           argc > 2 ? std::stoul(argv[2]) : ~0UL);
+    const bool met = modlane::bench::report(argc > 1 ? std::stoul(argv[1]) : ~0UL,
+                                            argc > 2 ? std::stoul(argv[2]) : ~0UL);
+    return met ? 0 : 1;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 2;

@@ -27,13 +27,14 @@ struct Chain {
 Chain make_chain(std::size_t length, bool masks_zeros) {
   const auto body = [=](Signature& signature) {
     Recorder::current().leave_unconverted();
-    std::vector<Mask> zero;
     std::vector<Residue> items;
+    items.reserve(length);
+    for (std::size_t i = 0; i < length; ++i) items.push_back(signature.secret_residue());
+    std::vector<Mask> zero;
     std::vector<Residue> products;
     for (std::size_t i = 0; i < length; ++i) {
-      const Residue item = signature.secret_residue();
-      zero.push_back(item == 0);
-      items.push_back(masks_zeros ? select(zero[i], 1, item) : item);
+      zero.push_back(items[i] == 0);
+      if (masks_zeros) items[i] = select(zero[i], 1, items[i]);
       products.push_back(i == 0 ? items[i] : products[i - 1] * items[i]);
     }
     // Outputs go from the last item to the first.
@@ -102,7 +103,8 @@ class Inverter {
     const Domain domain(call_.engine, Column(*call_.domain->modulus), chains);
     std::vector<Status> status(chains);
     const Recipe recipe = always(formula);
-    execute({domain, recipe, operands, places, status, outcome_.emitted, call_.engine.threads()});
+    execute({domain, recipe, operands, places, status, outcome_.emitted, call_.engine.threads(),
+             length});
     return status;
   }
 

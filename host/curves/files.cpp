@@ -33,11 +33,11 @@ std::string_view without_known_folders(std::string_view path) {
 }
 
 // Of characters that hex, hex with colons, or base64 has.
-std::size_t longest_run(std::string_view text) {
+std::size_t longest_run(std::string_view text, bool may_be_base64) {
   std::size_t longest = 0;
   std::size_t run = 0;
   for (const unsigned char c : text) {
-    run = std::isalnum(c) != 0 || c == '+' || c == '/' || c == ':' ? run + 1 : 0;
+    run = std::isalnum(c) != 0 || c == '+' || (c == '/' && may_be_base64) || c == ':' ? run + 1 : 0;
     longest = std::max(longest, run);
   }
   return longest;
@@ -52,14 +52,14 @@ std::string_view without_leading(std::string_view text, const char* characters) 
 // A key has at least 32 characters however it is spelt, and a token at least 16. Neither ends as
 // key.pem does.
 bool looks_like_secret(std::string_view name) {
+  if (std::error_code ignored; std::filesystem::exists(name, ignored)) return false;
   name = without_known_folders(name);
-  if (longest_run(name) >= 32) return true;
+  const bool unlike_words = std::ranges::any_of(
+      name, [](unsigned char c) { return std::isdigit(c) != 0 || std::isupper(c) != 0; });
+  if (longest_run(name, unlike_words) >= 32) return true;
   const std::size_t dot = name.rfind('.');
   if (dot != std::string_view::npos && name.size() - dot <= 7) return false;
-  const auto is_unlike_words = [](unsigned char c) {
-    return std::isdigit(c) != 0 || std::isupper(c) != 0;
-  };
-  return name.size() >= (std::ranges::any_of(name, is_unlike_words) ? 16 : 32);
+  return name.size() >= (unlike_words ? 16 : 32);
 }
 
 std::string shown_file(const std::filesystem::path& path) {

@@ -55,6 +55,18 @@ InputShape shape_of(const Survey& numbers, const Group& group, const Target& tar
   return shape;
 }
 
+// Ports that show parts of one column take one shape, as each mix of shapes would be compiled anew.
+void widen_alike(std::span<InputShape> shapes) {
+  InputShape all = shapes.front();
+  for (const InputShape& each : shapes) {
+    all.wide |= each.wide;
+    all.negative |= each.negative;
+    const bool bounded = all.magnitude != 0 && each.magnitude != 0;
+    all.magnitude = bounded ? std::max(all.magnitude, each.magnitude) : 0;
+  }
+  std::ranges::fill(shapes, all);
+}
+
 // In limb products per lane; anything with a loop or an inversion counts as long.
 std::size_t estimate_cost(const kernels::Code& code, std::size_t limbs) {
   std::size_t cost = 50;
@@ -109,6 +121,7 @@ Plan make_plan(const Job& job, std::size_t index) {
     if (port.kind == PortKind::residue && !shape.resident) shape = shape_of(numbers, group, target);
     target.inputs.push_back(shape);
   }
+  if (job.alike_ports > 1) widen_alike(std::span(target.inputs).first(job.alike_ports));
   plan.code = compiler.code(target);
 
   if (group.backend->offloads()) {

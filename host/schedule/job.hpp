@@ -27,6 +27,7 @@ struct Job {
   std::span<Status> status;  // Starts as Status::ok.
   std::vector<Emitted>& emitted;
   unsigned threads;
+  std::size_t alike_ports = 0;  // The first so many are plain residues from one column.
 };
 
 // How one group runs.

@@ -123,6 +123,9 @@ BACKEND_TEST_CASE("the longest chains, with and without failures", "[inv][slow]"
     const std::size_t chains = std::max(one.method(Modulus(m)).lanes, 8U);
     Numbers a = units(random, 256 * chains + 589, m);
     CHECK_ITEMS(one.inv(a, m), inverse, a, m);
+    a[chains + 1] -= m;
+    a[3 * chains] += m << 300;
+    CHECK_ITEMS(one.inv(a, m), inverse, a, m);
     for (const Integer& bad : Numbers{0, m, 2018, two_to(max_operand_bits)}) {
       a[random.below(a.size())] = bad;
     }

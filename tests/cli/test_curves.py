@@ -174,6 +174,9 @@ class Keys(CurveTest):
             "our-token-of-2027",
         ):
             self.check_refused(["sign", "--key", secret], "a file whose name looks like a secret")
+        self.write("hpke_private_key_v2", "damaged")
+        for name in ("hpke_private_key_v2", "missing/secrets/production/hpke/default/key.pem"):
+            self.check_refused(["sign", "--key", name], name)
         secret = f"{encoded[:20]}/{encoded[20:]}"
         self.write("config", f'{{"keys": {{"a": {{"format": "hpke", "key": "{secret}"}}}}}}')
         serve = "serve --port 0 --format hpke --key key"
