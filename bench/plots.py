@@ -70,10 +70,10 @@ def plot(table: str) -> None:
 
 
 def break_even(table: str) -> str:
-    """For each series, the batch length from which modlane stays ahead."""
-    lines = ["| Work | Faster than GMP from a batch of |", "|---|--:|"]
+    """For each series, the batch length from which modlane stays ahead by more than noise."""
+    lines = ["| Work | A tenth faster than GMP from a batch of |", "|---|--:|"]
     for name, points in read_points(table, "items").items():
-        behind = max((point.x for point in points if point.ratio <= 1), default=0)
+        behind = max((point.x for point in points if point.ratio < 1.1), default=0)
         first = next((f"{point.x:,}" for point in points if point.x > behind), "never")
         lines.append(f"| {name} | {first} |")
     return "\n".join(lines)
