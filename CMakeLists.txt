@@ -15,7 +15,7 @@ option(MODLANE_MPI "Let the command run on a cluster if MPI is found" ON)
 option(MODLANE_CUDA "Build the CUDA back end if nvcc is found" ON)
 set(MODLANE_CUDA_ARCHITECTURES "" CACHE STRING "Cards to build for, such as 80;90")
 option(MODLANE_CHECKED "Assert the bounds of every value in every lane (slow)" OFF)
-option(MODLANE_PRECOMPILE "Precompile common headers (ccache and clang-tidy need it off)" OFF)
+option(MODLANE_PRECOMPILE "Precompile headers and join files (ccache and clang-tidy need it off)" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

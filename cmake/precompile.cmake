@@ -29,3 +29,27 @@ endforeach()
 foreach(target IN ITEMS modlane_test_cases modlane_tests)
   modlane_precompile(${target} ${PROJECT_SOURCE_DIR}/tests/support/catch.hpp <random>)
 endforeach()
+
+# Compiles the files of each of these folders as one, so that they instantiate their templates once.
+# What handles secrets is left out, as the check of constant time must see the usual code.
+function(modlane_join target)
+  if(NOT TARGET ${target})
+    return()
+  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  foreach(folder IN LISTS ARGN)
+    file(GLOB sources ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_source_files_properties(${sources} TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
+modlane_join(modlane host/program)
+modlane_join(modlane_factor apps/factor apps/factor/ecm)
+modlane_join(modlane_dlog apps/dlog)
+modlane_join(modlane_cli apps/cli/curves apps/cli/dlog apps/cli/ecies apps/cli/ecm apps/cli/factor)
+if(TARGET modlane_cli)
+  file(GLOB_RECURSE with_cli11 ${PROJECT_SOURCE_DIR}/apps/cli/*arguments.cpp)
+  set_source_files_properties(${with_cli11} ${PROJECT_SOURCE_DIR}/apps/cli/options.cpp
+                              TARGET_DIRECTORY modlane_cli PROPERTIES UNITY_GROUP cli11)
+endif()

@@ -9,7 +9,7 @@
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace modlane::cli;
   const std::string_view body(reinterpret_cast<const char*>(data), size);
-  WipedText text;
+  modlane::WipedText text;
   if (modlane::WipedBytes bytes; read_base64(body, bytes)) {
     append_base64(bytes, text);
     if (text != body) std::abort();
