@@ -37,14 +37,13 @@ OwnShares::OwnShares(Batcher& batcher, const Deal& deal, const Cluster& cluster)
 }
 
 void OwnShares::step(double seconds) {
-  using Clock = std::chrono::steady_clock;
-  const auto end = Clock::now() + std::chrono::duration<double>(seconds);
+  const auto end = std::chrono::steady_clock::now() + std::chrono::duration<double>(seconds);
   do {
     const auto last =
         std::ranges::min_element(shares_, {}, [](const Own& own) { return own.run.stage(); });
     if (last == shares_.end() || last->run.stage() == 3) return;
     last->run.step();
-  } while (Clock::now() < end);
+  } while (std::chrono::steady_clock::now() < end);
 }
 
 std::vector<ShareNews> OwnShares::news(Wanted wanted) const {
