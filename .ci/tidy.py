@@ -1,8 +1,8 @@
 """tidy.py BUILD: runs clang-tidy on every .cpp file, with the flags of that build folder.
 
 clang-tidy spends most of a file's time in the system headers, so files with the same flags and
-checks are joined into units that read them once. Files that clash with their neighbours form
-another unit. One that draws a finding is checked alone, and only what is found there is reported.
+checks are joined into units that read them once. A file that clashes with its neighbours, or draws
+a finding among them, is then checked alone, and only what is found there is reported.
 """
 
 import json
@@ -21,7 +21,7 @@ BUDGET = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=25000"]
 TIDY = ["clang-tidy-19", "--quiet", *(f"--extra-arg={word}" for word in BUDGET)]
 # Parses, and little more: clang-tidy refuses to run without any check.
 PARSE = [*TIDY, "--checks=-*,clang-diagnostic-*,misc-misleading-bidirectional"]
-UNIT_FILES = 36
+UNIT_FILES = 12
 
 
 def run(command: list[str]) -> subprocess.CompletedProcess[str]:
@@ -78,10 +78,9 @@ def check(build: str, files: list[Path], flags: tuple[str, ...]) -> bool:
     together = files
     while len(together) > 1 and (clashing := suspects(PARSE, together, flags)):
         together = [file for file in together if file not in clashing]
-    if len(together) < 2:
-        return all([check_alone(build, file) for file in files])
-    verdicts = [check_alone(build, file) for file in suspects(TIDY, together, flags)]
-    return check(build, [file for file in files if file not in together], flags) and all(verdicts)
+    clean = set(together) - suspects(TIDY, together, flags) if len(together) > 1 else set()
+    verdicts = [check_alone(build, file) for file in files if file not in clean]
+    return all(verdicts)
 
 
 def main() -> None:
@@ -94,14 +93,12 @@ def main() -> None:
         # A macro or a target region would reach into the next file.
         alone = re.search(r"^(#define|#pragma|MODLANE_TARGET)", file.read_text(), re.MULTILINE)
         groups[flags.get(file, ()), file if alone or file not in flags else checks].append(file)
-    units = [
-        (files[first : first + UNIT_FILES], group_flags)
-        for (group_flags, _), files in groups.items()
-        for first in range(0, len(files), UNIT_FILES)
-    ]
-    units.sort(key=lambda unit: -len(unit[0]))
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        verdicts = [pool.submit(check, build, *unit) for unit in units]
+        verdicts = [
+            pool.submit(check, build, files[first : first + UNIT_FILES], group_flags)
+            for (group_flags, _), files in groups.items()
+            for first in range(0, len(files), UNIT_FILES)
+        ]
     sys.exit(0 if all(verdict.result() for verdict in verdicts) else 1)
 
 
