@@ -31,7 +31,7 @@ foreach(target IN ITEMS modlane_test_cases modlane_tests)
 endforeach()
 
 # Compiles the files of each of these folders as one, so that they instantiate their templates once.
-# What handles secrets is left out, as the check of constant time must see the usual code.
+# The scheduler and the curves are left out: the check of constant time must see their usual code.
 function(modlane_join target)
   if(NOT TARGET ${target})
     return()
