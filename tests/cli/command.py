@@ -1,12 +1,15 @@
 """Runs the binary that the environment variable MODLANE names."""
 
 import os
+import re
 import subprocess
 import tempfile
 import unittest
 
 MODLANE = os.environ["MODLANE"]
 P256 = 2**256 - 2**224 + 2**192 + 2**96 - 1
+# What `factor` notes once a number has taken a second, as any may on a busy machine.
+SLOW_NOTE = re.compile(r"^modlane: \w+ \d+: found( \d+)+\n", re.MULTILINE)
 
 
 class Failure(str):
@@ -33,7 +36,7 @@ class CommandTest(unittest.TestCase):
         """Expects a value or a Failure per item. Returns standard error."""
         done = run(args, data)
         lines = done.stdout.decode("ascii").splitlines()
-        errors = done.stderr.decode("ascii")
+        errors = SLOW_NOTE.sub("", done.stderr.decode("ascii"))
         self.assertEqual(len(lines), len(expected), errors[:500])
         for item, line in enumerate(lines):
             if isinstance(expected[item], Failure):
@@ -42,7 +45,7 @@ class CommandTest(unittest.TestCase):
             else:
                 self.assertEqual(line, str(expected[item]), f"item {item}")
         failures = sum(isinstance(each, Failure) for each in expected)
-        self.assertEqual(errors.count("\n"), failures)
+        self.assertEqual(errors.count("\n"), failures, errors[:500])
         self.assertEqual(done.returncode, 1 if failures else 0)
         return errors
 
