@@ -59,7 +59,7 @@ bool looks_like_secret(std::string_view name) {
   if (longest_run(name, unlike_words) >= 32) return true;
   const std::size_t dot = name.rfind('.');
   if (dot != std::string_view::npos && name.size() - dot <= 7) return false;
-  return name.size() >= (unlike_words ? 16 : 32);
+  return name.size() >= 16;
 }
 
 std::string shown_file(const std::filesystem::path& path) {

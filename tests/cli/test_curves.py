@@ -172,6 +172,7 @@ class Keys(CurveTest):
             f'{{"kty": "OKP", "d": "{encoded[:-1]}"}}',
             "5d2f7c1e-93ab-4c60-8e17-b04a6f9d3c28",
             "our-token-of-2027",
+            "correcthorsebattery",
         ):
             self.check_refused(["sign", "--key", secret], "a file whose name looks like a secret")
         self.write("hpke_private_key_v2", "damaged")

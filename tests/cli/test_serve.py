@@ -116,6 +116,12 @@ class Serve(KeyTest):
         self.assertEqual((self.folder / "modlane.token").stat().st_mode & 0o777, 0o600)
         self.assertEqual(self.start().token, token)
 
+    def test_a_token_in_place_of_its_file_stays_out_of_the_log(self):
+        token = self.start().token
+        log = self.start(f"--token-file {token}").log()
+        self.assertIn("wrote a new bearer token", log)
+        self.assertNotIn(token, log)
+
     def test_requests_share_a_batch_and_a_full_queue_says_so(self):
         service = self.start(f"--delay-us 10000000 --queue-bytes {4 * len(self.body)}")
         waiting = [service.send(service.head(len(self.body)) + self.body) for _ in range(3)]

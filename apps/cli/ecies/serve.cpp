@@ -99,9 +99,9 @@ Exit run_serve(const EciesRequest& request) {
   settings.connections = set_limits(settings.connections);
   Keyring keys = load_keyring(config);
   Listener listener(settings);
-  if (Token::generate(settings.token_file)) {
-    log_line("wrote a new bearer token to " + shown_file(settings.token_file));
-  }
+  // Once the file exists, a token typed as its name would pass for a name.
+  const std::string token_file = shown_file(settings.token_file);
+  if (Token::generate(settings.token_file)) log_line("wrote a new bearer token to " + token_file);
   const Token token = Token::read(settings.token_file);
   const Descriptor signals = catch_signals();
   Api api(settings, request.engine, std::move(keys), token, listener.loopback());
