@@ -187,6 +187,12 @@ class Checkpoints(InFolder):
         self.assertEqual(done.stdout, f"{k}\n{j}\n".encode())
         self.assertEqual(re.findall(rb"(\d+) steps of walks", done.stderr), [b"1", b"1"])
 
+    def test_a_file_belongs_to_the_sound_instances_however_spelt(self):
+        self.write(SMALL)
+        self.check("dlog --checkpoint c i.json", "", [54321])
+        self.write([{**SMALL, "p": 1000001}, {**SMALL, "a": SMALL["a"] - SMALL["p"]}])
+        self.check("dlog --checkpoint c i.json", "", [Failure("not prime"), 54321])
+
     def test_damage_loses_only_its_line(self):
         instances, answers = zip(planted(30, 1), planted(30, 2), strict=True)
         self.write(instances)

@@ -107,7 +107,9 @@ void dlog_checkpoint(std::string_view text) {
 }
 
 void instances(std::string_view text) {
-  for (const DlogItem& item : read_instances(text)) {
+  const std::vector<DlogItem> items = read_instances(text);
+  require([&] { return std::ranges::count(describe(items), '\n') <= std::ssize(items); });
+  for (const DlogItem& item : items) {
     require([&] { return item.instance.has_value() == item.failure.empty(); });
     require([&] { return is_one_line(item.failure); });
   }

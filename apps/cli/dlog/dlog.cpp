@@ -83,18 +83,15 @@ class Solving {
   }
 
   Exit run() {
-    Exit exit = Exit::done;
     for (const DlogItem& item : items_) {
       ++number_;
       if (item.instance) {
         solve(*item.instance);
       } else {
-        write_out(fmt::format("error: {}\n", item.failure));
-        say(item.failure);
-        exit = Exit::items_failed;
+        fail(item.failure);
       }
     }
-    return exit;
+    return exit_;
   }
 
  private:
@@ -103,17 +100,28 @@ class Solving {
     write_err(fmt::format("modlane: item {}: {}\n", number_, text));
   }
 
+  void fail(const std::string& cause) {
+    write_out(fmt::format("error: {}\n", cause));
+    say(cause);
+    exit_ = Exit::items_failed;
+  }
+
   [[nodiscard]] std::string spell(const Integer& k) const {
     return request_.hex ? "0x" + k.get_str(16) : k.get_str();
   }
 
   void solve(const dlog::Instance& instance) {
     const Progress::Clock::time_point start = Progress::Clock::now();
-    dlog::Solver solver(engine_, instance, settings_);
+    std::optional<dlog::Solver> solver;
+    try {
+      solver.emplace(engine_, instance, settings_);
+    } catch (const Error& error) {
+      return fail(error.what());
+    }
     std::optional<Phase> announced;
-    while (solver.step()) {
+    while (solver->step()) {
       if (announced == Phase::walking && !progress_.due()) continue;
-      const dlog::Progress now = solver.progress();
+      const dlog::Progress now = solver->progress();
       const Phase phase = std::min(now.phase, Phase::walking);
       if (const std::string text = estimate(now, points_.has_value());
           announced != phase && !text.empty()) {
@@ -123,7 +131,7 @@ class Solving {
       if (progress_.due()) progress_.show(status_line(now));
     }
 
-    const auto& [k, miss_chance, steps] = solver.answer();
+    const auto& [k, miss_chance, steps] = solver->answer();
     progress_.erase();
     write_out((k ? spell(*k) : "none") + "\n");
     if (miss_chance != 0) {
@@ -133,7 +141,7 @@ class Solving {
     if (request_.verbose) {
       const std::chrono::duration<double> time = Progress::Clock::now() - start;
       say(fmt::format("{} steps of walks, where {:.3g} were expected; {:.3f} s", steps,
-                      solver.progress().expected_steps, time.count()));
+                      solver->progress().expected_steps, time.count()));
     }
   }
 
@@ -144,6 +152,7 @@ class Solving {
   std::optional<PointFile> points_;
   Progress progress_;
   std::size_t number_ = 0;
+  Exit exit_ = Exit::done;
 };
 
 }  // namespace

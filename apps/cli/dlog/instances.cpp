@@ -79,7 +79,7 @@ class Fields {
       const auto [low, high] = pair("interval", "[low, high]");
       instance.interval = {low, high};
     }
-    return dlog::checked(std::move(instance));
+    return instance;
   }
 
  private:
@@ -139,6 +139,19 @@ class Fields {
   bool names_base_ = false;
 };
 
+// Empty for an instance that fails its checks.
+std::string line_for(const dlog::Instance& instance) try {
+  const auto spell = [](const dlog::Point& point) {
+    return point ? point->x.get_str() + "," + point->y.get_str() : "O";
+  };
+  const auto [p, a, b, n, base, target, interval] = dlog::checked(instance);
+  return fmt::format("{} {} {} {} {} {} {}\n", p.get_str(), a.get_str(), b.get_str(), n.get_str(),
+                     spell(base), spell(target),
+                     interval ? spell({{interval->low, interval->high}}) : "all");
+} catch (const Error&) {
+  return {};
+}
+
 }  // namespace
 
 std::vector<DlogItem> read_instances(std::string_view text) {
@@ -178,16 +191,9 @@ std::vector<DlogItem> read_instances(std::string_view text) {
 }
 
 std::string describe(const std::vector<DlogItem>& items) {
-  const auto spell = [](const dlog::Point& point) {
-    return point ? point->x.get_str() + "," + point->y.get_str() : "O";
-  };
   std::string text;
   for (const DlogItem& item : items) {
-    if (!item.instance) continue;
-    const auto& [p, a, b, n, base, target, interval] = *item.instance;
-    text += fmt::format("{} {} {} {} {} {} {}\n", p.get_str(), a.get_str(), b.get_str(),
-                        n.get_str(), spell(base), spell(target),
-                        interval ? spell({{interval->low, interval->high}}) : "all");
+    if (item.instance) text += line_for(*item.instance);
   }
   return text;
 }
