@@ -123,6 +123,8 @@ Plan make_plan(const Job& job, std::size_t index) {
   }
   if (job.alike_ports > 1) widen_alike(std::span(target.inputs).first(job.alike_ports));
   plan.code = compiler.code(target);
+  plan.can_fail =
+      std::ranges::count(plan.code->instructions, Op::fail, &kernels::Instruction::op) != 0;
 
   if (group.backend->offloads()) {
     plan.tile_packs = plan.task_packs = piece_items(job, plan, group);

@@ -39,6 +39,7 @@ struct Plan {
   std::vector<std::size_t> words{};  // The most that each port needs for a number.
   std::vector<std::shared_ptr<const std::vector<std::uint32_t>>> tables{};  // Ports point to these.
   bool any_too_large = false;                                               // Of the operands.
+  bool can_fail = false;  // The code has an Op::fail.
   std::size_t tile_packs = 0;
   std::size_t task_packs = 0;
 };

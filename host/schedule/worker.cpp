@@ -79,8 +79,6 @@ Worker::Worker(const Job& job, const Plan& plan)
       plan_(plan),
       group_(job.domain.groups[plan.group]),
       lanes_(group_.layout.lanes),
-      can_fail_(std::ranges::count(plan.code->instructions, Op::fail, &kernels::Instruction::op) !=
-                0),
       staged_(plan.ports.size()),
       inputs_(plan.ports.size()),
       outputs_(job.outputs.size()),
@@ -140,8 +138,7 @@ void Worker::run_tile(std::size_t first_pack, std::size_t packs) {
   const std::size_t first_lane = first_pack * lanes_;
   const std::size_t tile_lanes = packs * lanes_;
   real_lanes_ = std::min(tile_lanes, group_.count - first_lane);
-  in_a_row_ = group_.items.empty() && real_lanes_ == tile_lanes;
-  if (in_a_row_) {
+  if (group_.items.empty() && real_lanes_ == tile_lanes) {
     items_ = {first_lane};
   } else {
     for (std::size_t i = 0; i < tile_lanes; ++i) listed_[i] = group_.item(first_lane + i);
@@ -169,7 +166,7 @@ void Worker::run_tile(std::size_t first_pack, std::size_t packs) {
   tile_.first_pack = first_pack;
   tile_.packs = packs;
   tile_.constants = group_.constants.data() + first_lane * group_.constants_step;
-  if (can_fail_) std::fill_n(tile_.failed, tile_lanes, 0);
+  if (plan_.can_fail) std::fill_n(tile_.failed, tile_lanes, 0);
 
   const kernels::Fault fault =
       on_device([&] { return group_.backend->run(group_.layout, *plan_.code, tile_); });
@@ -185,9 +182,9 @@ void Worker::run_tile(std::size_t first_pack, std::size_t packs) {
 }
 
 bool Worker::collect_failures() {
-  const std::span<Limb> failed(tile_.failed, can_fail_ ? real_lanes_ : 0);
+  const std::span<Limb> failed(tile_.failed, plan_.can_fail ? real_lanes_ : 0);
   publish(failed);
-  if (in_a_row_ && all_zero(failed) && all_zero(job_.status.subspan(items_[0], real_lanes_))) {
+  if (in_a_row() && all_zero(failed) && all_zero(job_.status.subspan(items_[0], real_lanes_))) {
     return false;
   }
   for (std::size_t lane = 0; lane < failed.size(); ++lane) {
@@ -202,7 +199,7 @@ void Worker::pack(std::size_t port, std::size_t packs) {
   const Column& column = plan_.ports[port];
   const std::size_t lanes = lanes_;
   const std::size_t count = packs * lanes;
-  if (in_a_row_ && !column.shared && column.uniform() && column.selection.listed == nullptr &&
+  if (in_a_row() && !column.shared && column.uniform() && column.selection.listed == nullptr &&
       !too_large(column[0])) {
     const std::size_t words = column.rows.width;
     const Limb* from = column[items_[0]].limbs;
@@ -238,7 +235,7 @@ void Worker::unpack(std::size_t output, bool any_failed) {
   const Place place = job_.outputs[output];
   const std::size_t lanes = lanes_;
   const std::size_t words = outputs_[output].step;
-  const bool whole_rows = in_a_row_ && place.selection.listed == nullptr &&
+  const bool whole_rows = in_a_row() && place.selection.listed == nullptr &&
                           place.rows.offsets == nullptr && place.rows.width == words;
   const Limb* pack = outputs_[output].data;
   for (std::size_t first = 0; first < real_lanes_; first += lanes, pack += words * lanes) {

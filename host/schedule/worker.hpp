@@ -19,6 +19,8 @@ class Worker final : kernels::EmitSink {
   void run(std::size_t first_pack, std::vector<Emitted>& emitted);
 
  private:
+  // The tile's lanes are consecutive items, with no padding.
+  [[nodiscard]] bool in_a_row() const { return items_.listed == nullptr; }
   void run_tile(std::size_t first_pack, std::size_t packs);
   void pack(std::size_t port, std::size_t packs);
   bool collect_failures();  // False if there is surely none.
@@ -29,7 +31,6 @@ class Worker final : kernels::EmitSink {
   const Plan& plan_;
   const Group& group_;
   std::size_t lanes_;
-  bool can_fail_;
   Buffer memory_;
   std::vector<Limb*> staged_;  // By port.
   std::vector<kernels::Input> inputs_;
@@ -38,7 +39,6 @@ class Worker final : kernels::EmitSink {
   std::vector<std::size_t> listed_;
   Selection items_;             // Of the tile's lanes.
   std::size_t real_lanes_ = 0;  // The rest pad the tile.
-  bool in_a_row_ = false;       // The lanes are consecutive items, with no padding.
   std::vector<Number> numbers_;
   std::vector<Emitted>* emitted_ = nullptr;
 };
