@@ -16,10 +16,9 @@ namespace {
 
 // Puts 1 in place of each number that is too large for the back end.
 std::vector<modlane_status> screen(const Engine& engine, std::vector<Integer>& numbers) {
-  const std::size_t most = engine.forced_backend().value_or(BackendInfo()).most_modulus_bits;
   std::vector<modlane_status> statuses(numbers.size(), MODLANE_OK);
   for (std::size_t i = 0; i < numbers.size(); ++i) {
-    if (bit_length(numbers[i]) <= most) continue;
+    if (bit_length(numbers[i]) <= engine.most_modulus_bits()) continue;
     statuses[i] = MODLANE_OPERAND_TOO_LARGE;
     numbers[i] = 1;
   }

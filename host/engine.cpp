@@ -49,10 +49,14 @@ Hardware hardware_of(const kernels::Backend& backend) {
   return backend.offloads() ? Hardware::device : Hardware::processor;
 }
 
+std::size_t most_bits_of(const kernels::Backend& backend) {
+  return std::min<std::size_t>(backend.most_modulus_bits(), max_modulus_bits);
+}
+
 BackendInfo info_of(const kernels::Backend& backend) {
   const std::string reason(backend.why_unusable());
   return {std::string(backend.name()), reason.empty(), reason, hardware_of(backend),
-          std::min<std::size_t>(backend.most_modulus_bits(), max_modulus_bits)};
+          most_bits_of(backend)};
 }
 
 host::Domain large_batch(const Engine& engine, const Modulus& m) {
@@ -92,6 +96,14 @@ Engine::Engine(const kernels::Backend& backend, Options options)
 
 std::optional<BackendInfo> Engine::forced_backend() const {
   return forced_ == nullptr ? std::nullopt : std::optional(info_of(*forced_));
+}
+
+std::size_t Engine::most_modulus_bits() const {
+  return forced_ == nullptr ? max_modulus_bits : most_bits_of(*forced_);
+}
+
+bool Engine::on_device() const {
+  return forced_ != nullptr && hardware_of(*forced_) == Hardware::device;
 }
 
 unsigned Engine::threads() const {

@@ -9,22 +9,13 @@
 
 namespace modlane::cli {
 
-class Reach {
- public:
-  explicit Reach(const Engine& engine)
-      : backend_(engine.forced_backend().value_or(BackendInfo())) {}
-
-  /// The cause if n is too long to be a modulus; otherwise empty.
-  [[nodiscard]] std::string why_too_long(const Integer& n) const {
-    const std::size_t bits = bit_length(n);
-    if (bits <= backend_.most_modulus_bits) return {};
-    if (bits > max_modulus_bits) return "too large: more than 8,192 bits";
-    return fmt::format("too large: back end {} takes at most {} bits", backend_.name,
-                       backend_.most_modulus_bits);
-  }
-
- private:
-  BackendInfo backend_;
-};
+/// The cause if n is too long to be a modulus; otherwise empty.
+inline std::string why_too_long(const Engine& engine, const Integer& n) {
+  const std::size_t bits = bit_length(n);
+  if (bits <= engine.most_modulus_bits()) return {};
+  if (bits > max_modulus_bits) return "too large: more than 8,192 bits";
+  return fmt::format("too large: back end {} takes at most {} bits", engine.options().backend,
+                     engine.most_modulus_bits());
+}
 
 }  // namespace modlane::cli

@@ -19,10 +19,7 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
 /// A device takes one large batch at a time.
-unsigned workers_for(const Engine& engine) {
-  const std::optional<BackendInfo> forced = engine.forced_backend();
-  return forced && forced->hardware == Hardware::device ? 1 : engine.threads();
-}
+unsigned workers_for(const Engine& engine) { return engine.on_device() ? 1 : engine.threads(); }
 
 Engine engine_of_a_worker(const Engine& engine, unsigned workers) {
   return workers == 1 ? engine : engine.with_threads(1);

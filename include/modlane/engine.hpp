@@ -105,6 +105,10 @@ class Engine {
   [[nodiscard]] const Options& options() const { return options_; }
   /// The back end that was forced; none for "auto".
   [[nodiscard]] std::optional<BackendInfo> forced_backend() const;
+  /// That of the forced back end; max_modulus_bits for "auto".
+  [[nodiscard]] std::size_t most_modulus_bits() const;
+  /// Whether a device was forced.
+  [[nodiscard]] bool on_device() const;
   /// The most threads that a call uses.
   [[nodiscard]] unsigned threads() const;
   /// The same engine with another Options::threads.

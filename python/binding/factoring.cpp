@@ -17,17 +17,13 @@ Integers from_limbs(const LimbArray& array) {
   return numbers;
 }
 
-std::size_t most_bits(const Engine& engine) {
-  return engine.forced_backend().value_or(BackendInfo()).most_modulus_bits;
-}
-
 // Takes integers or limbs, per item. A number that is too long gets no verdict.
 std::vector<std::optional<bool>> test_all(const Engine& engine, const Operand& n) {
   const auto* list = std::get_if<std::span<const Integer>>(&n.source());
   Integers numbers = list != nullptr ? Integers(list->begin(), list->end())
                                      : from_limbs(std::get<LimbArray>(n.source()));
   std::vector<std::optional<bool>> verdicts(numbers.size(), false);
-  const std::size_t most = most_bits(engine);
+  const std::size_t most = engine.most_modulus_bits();
   for (std::size_t i = 0; i < numbers.size(); ++i) {
     if (numbers[i] < 0 || bit_length(numbers[i]) <= most) continue;
     verdicts[i].reset();
@@ -77,7 +73,7 @@ std::vector<std::pair<std::size_t, Integer>> run_curves(const ecm::Plan& plan, I
 }  // namespace
 
 void bind_factoring(nb::module_& module) {
-  module.def("most_bits", &most_bits);
+  module.def("most_bits", &Engine::most_modulus_bits);
   module.def("is_prime", &test_all, unlocked());
   module.attr("max_effort_digits") = max_effort_digits;
   module.def("factor", &factor_all, unlocked());

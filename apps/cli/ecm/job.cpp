@@ -5,6 +5,7 @@
 #include "ecm/save_line.hpp"
 #include "files.hpp"
 #include "modlane/text.hpp"
+#include "reach.hpp"
 
 namespace modlane::cli {
 namespace {
@@ -66,7 +67,7 @@ EcmJob JobReader::make(const std::string& text) const {
     } else {
       job.input = Number::read(text);
     }
-    job.failure = reach_.why_too_long(job.input.value);
+    job.failure = why_too_long(engine_, job.input.value);
   } catch (const Error& error) {
     job.failure = error.what();
   }

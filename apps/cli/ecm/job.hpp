@@ -7,7 +7,7 @@
 
 #include "ecm/settings.hpp"
 #include "lines.hpp"
-#include "reach.hpp"
+#include "modlane/engine.hpp"
 
 namespace modlane::cli {
 
@@ -41,7 +41,7 @@ struct EcmJob {
 class JobReader {
  public:
   JobReader(const EcmSettings& settings, const Engine& engine)
-      : settings_(settings), reach_(engine), lines_(settings.input) {}
+      : settings_(settings), engine_(engine), lines_(settings.input) {}
 
   /// None at the end of the input, or if it would have to wait and is not `patient`.
   std::optional<EcmJob> next(bool patient);
@@ -56,7 +56,7 @@ class JobReader {
   [[nodiscard]] EcmJob make(const std::string& text) const;
 
   const EcmSettings& settings_;
-  Reach reach_;
+  Engine engine_;
   LineReader lines_;
   Block block_;
   std::deque<std::string> texts_;  // The rest of the line.

@@ -25,7 +25,7 @@ constexpr BlockLimits block_limits{256, max_line_bytes};
 class Command {
  public:
   Command(const FactorRequest& request, const Engine& engine)
-      : reach_(engine),
+      : engine_(engine),
         place_(request.numbers.empty() ? "line" : "argument"),
         window_(window_per_thread * std::min(engine.threads(), 16U)),
         factorizer_(engine, request.effort),
@@ -59,7 +59,7 @@ class Command {
   [[nodiscard]] bool replaying() const { return journal_ && journal_->replaying(); }
 
   void add(const Integer& n, Listing::Origin origin) {
-    std::string cause = reach_.why_too_long(n);
+    std::string cause = why_too_long(engine_, n);
     if (!cause.empty()) return listing_.add_failure(std::move(cause), origin);
     listing_.add(n, origin);
   }
@@ -157,7 +157,7 @@ class Command {
     exit_interrupted();
   }
 
-  Reach reach_;
+  Engine engine_;
   const char* place_;
   std::size_t window_;
   Factorizer factorizer_;

@@ -17,12 +17,12 @@ constexpr std::size_t item_bytes = max_operand_bits / 8;
 
 Exit run_isprime(const FactorRequest& request) {
   const Engine whole(request.engine);
-  const auto handler = [table = number_table(), reach = Reach(whole)](
-                           const Engine& engine, Block& block, Printer& printer) mutable {
+  const auto handler = [table = number_table()](const Engine& engine, Block& block,
+                                                Printer& printer) mutable {
     table.load(block);
     const std::span<const Integer> numbers = table.columns().front();
     for (std::size_t i = 0; i < numbers.size(); ++i) {
-      std::string cause = reach.why_too_long(numbers[i]);
+      std::string cause = why_too_long(engine, numbers[i]);
       if (!cause.empty()) table.fail(i, std::move(cause));
     }
     const Clock::time_point loaded = Clock::now();

@@ -24,12 +24,6 @@ constexpr std::size_t max_tile_curves = 128;
 constexpr std::size_t max_grid_residues = 4500;
 constexpr std::size_t short_bits = 800;
 
-// `auto` keeps batches on the CPU.
-bool on_gpu(const Engine& engine) {
-  const std::optional<BackendInfo> forced = engine.forced_backend();
-  return forced && forced->hardware == Hardware::device;
-}
-
 Method method_for(const Engine& engine, std::size_t bits) {
   // An odd number with no special form.
   const Integer top = Integer(1) << (std::clamp<std::size_t>(bits, 8, max_modulus_bits) - 1);
@@ -112,7 +106,9 @@ double stage_two_cost(const Bounds& bounds) {
 }
 
 std::size_t batch_size(const Engine& engine, std::size_t bits) {
-  if (on_gpu(engine)) return std::clamp<std::size_t>((1 << 24) / (bits + 1) / 1024, 2, 32) * 1024;
+  // `auto` keeps batches on the CPU.
+  if (engine.on_device())
+    return std::clamp<std::size_t>((1 << 24) / (bits + 1) / 1024, 2, 32) * 1024;
   const Method method = method_for(engine, bits);
   const std::size_t packs = std::clamp<std::size_t>(20 / method.limbs, 1, 4);
   return engine.threads() * std::max<std::size_t>(packs * method.lanes, 8);
@@ -122,20 +118,21 @@ struct Plan::Schedule::Sizes {
   Sizes(const Engine& engine, const Bounds& bounds, const Workload& workload)
       : short_numbers(workload.bits <= short_bits), room(workload.memory / 2) {
     const Method method = method_for(engine, workload.bits);
-    const std::size_t threads = on_gpu(engine) ? 1 : engine.threads();
+    const std::size_t threads = engine.on_device() ? 1 : engine.threads();
     const std::size_t packs = (workload.curves + method.lanes - 1) / method.lanes;
     const std::size_t share = std::max<std::size_t>(1, (packs + threads - 1) / threads);
     const std::size_t curves = share * method.lanes;  // On each thread.
 
     // A rough time for one product on all the curves. It only sets the length of a step.
     const double squares = method.limbs * method.limbs + 10.0;
-    const double nanoseconds = on_gpu(engine) ? squares * std::max(curves / 2048.0, 2.0)
-                                              : squares * curves * 0.8 / std::min(method.lanes, 8U);
+    const double nanoseconds = engine.on_device()
+                                   ? squares * std::max(curves / 2048.0, 2.0)
+                                   : squares * curves * 0.8 / std::min(method.lanes, 8U);
     const double products = std::max(step_nanoseconds / nanoseconds, 1000.0);
 
     // A quarter of the memory is for tables, a quarter for the step at hand, and half is kept.
     const std::size_t at_once =
-        on_gpu(engine) ? curves : std::min(threads, packs) * std::min(curves, max_tile_curves);
+        engine.on_device() ? curves : std::min(threads, packs) * std::min(curves, max_tile_curves);
     const std::size_t residue_bytes = std::max<std::size_t>(at_once, 1) * method.limbs * 8;
     residues = std::min(workload.memory / 4 / residue_bytes, max_grid_residues);
     // On the SPU, tables share the local store with the code.
