@@ -1,6 +1,6 @@
 """tidy.py BUILD: runs clang-tidy on every .cpp file, with the flags of that build folder.
 
-clang-tidy spends most of a file's time in the system headers, so files with the same flags and
+clang-tidy spends much of a file's time parsing the system headers, so files with the same flags and
 checks are joined into units that read them once. A file that clashes with its neighbours, or draws
 a finding among them, is then checked alone, and only what is found there is reported.
 """
@@ -18,9 +18,10 @@ from pathlib import Path
 
 # With its default of 225,000 nodes a function, the analyser takes as long as all other checks.
 BUDGET = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=25000"]
-TIDY = ["clang-tidy-19", "--quiet", *(f"--extra-arg={word}" for word in BUDGET)]
-# Parses, and little more: clang-tidy refuses to run without any check.
-PARSE = [*TIDY, "--checks=-*,clang-diagnostic-*,misc-misleading-bidirectional"]
+# Debian has room for one libomp, and the builds take Clang 19's.
+OMP_HEADER = "-idirafter/usr/lib/llvm-19/lib/clang/19/include"
+# From version 22 the checks pass over the system headers, which makes them five times as fast.
+TIDY = ["clang-tidy-22", "--quiet", *(f"--extra-arg={word}" for word in [*BUDGET, OMP_HEADER])]
 UNIT_FILES = 12
 
 
@@ -47,7 +48,7 @@ def join(files: list[Path]) -> list[tuple[Path, str]]:
     return lines
 
 
-def suspects(tool: list[str], files: list[Path], flags: tuple[str, ...]) -> set[Path]:
+def suspects(files: list[Path], flags: tuple[str, ...]) -> set[Path]:
     """The files of a unit that have findings; all of them, if some finding is in none."""
     lines = join(files)
     folders = [f"-iquote{folder}" for folder in sorted({file.parent for file in files})]
@@ -57,7 +58,7 @@ def suspects(tool: list[str], files: list[Path], flags: tuple[str, ...]) -> set[
     ) as unit:
         unit.write("".join(line + "\n" for _, line in lines))
         unit.flush()
-        done = run([*tool, unit.name, "--", *flags, *folders, "-Wno-shadow", "-ferror-limit=0"])
+        done = run([*TIDY, unit.name, "--", *flags, *folders, "-Wno-shadow", "-ferror-limit=0"])
     if done.returncode == 0:
         return set()
     places = re.findall(r"^(\S+?):(\d+):\d+: (?:fatal )?error: ", done.stdout, re.MULTILINE)
@@ -76,9 +77,9 @@ def check_alone(build: str, file: Path) -> bool:
 
 def check(build: str, files: list[Path], flags: tuple[str, ...]) -> bool:
     together = files
-    while len(together) > 1 and (clashing := suspects(PARSE, together, flags)):
-        together = [file for file in together if file not in clashing]
-    clean = set(together) - suspects(TIDY, together, flags) if len(together) > 1 else set()
+    while len(together) > 1 and (found := suspects(together, flags)):
+        together = [file for file in together if file not in found]
+    clean = together if len(together) > 1 else []
     verdicts = [check_alone(build, file) for file in files if file not in clean]
     return all(verdicts)
 

@@ -11,6 +11,7 @@ bool installed(const std::string& program) {
 }
 
 std::string output_of(const std::string& command) {
+  // NOLINTNEXTLINE(bugprone-command-processor): the commands are the benchmark's own.
   FILE* const pipe = ::popen(command.c_str(), "r");
   if (pipe == nullptr) throw std::runtime_error("cannot start a shell");
   std::string output;

@@ -63,7 +63,7 @@ Walk::Walk(Problem problem)
   const Integer longest =
       problem_.interval() ? Integer(root * sqrt(root) / 16) : problem_.order - 1;
   const Comb comb(problem_.group, problem_.base, bit_length(unit * longest));
-  std::mt19937_64 random(1);
+  std::mt19937_64 random(1);  // NOLINT(*-random-generator-seed): saved points need the same jumps.
   const std::size_t ordinary = std::size_t{1} << choice_bits_;
   while (jumps_.size() < ordinary + escapes) {
     Integer distance = unit * (1 + random_below(random, longest));

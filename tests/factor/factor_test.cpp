@@ -112,7 +112,7 @@ BACKEND_TEST_CASE("A round backs up when its curves find all factors at once", "
   factoring::Round round(engine, plan, {piece}, 4);
   while (round.step()) {
   }
-  const Numbers& divisors = round.entries().front().divisors;
+  const Numbers divisors = round.entries().front().divisors;
   REQUIRE(!divisors.empty());
   for (const Integer& each : divisors) CHECK((each == 10007 || each == 10009));
 }

@@ -23,8 +23,7 @@ namespace {
 
 // Reading back what was just written may not be refused either.
 template <class Check>
-void require(
-    const Check& check) noexcept {  // NOLINT(bugprone-exception-escape): that is a finding.
+void require(const Check& check) noexcept {
   if (!check()) std::abort();
 }
 

@@ -4,6 +4,7 @@
 #include <deque>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "ecm/settings.hpp"
 #include "lines.hpp"
@@ -40,8 +41,8 @@ struct EcmJob {
 
 class JobReader {
  public:
-  JobReader(const EcmSettings& settings, const Engine& engine)
-      : settings_(settings), engine_(engine), lines_(settings.input) {}
+  JobReader(const EcmSettings& settings, Engine engine)
+      : settings_(settings), engine_(std::move(engine)), lines_(settings.input) {}
 
   /// None at the end of the input, or if it would have to wait and is not `patient`.
   std::optional<EcmJob> next(bool patient);

@@ -30,9 +30,11 @@ OwnShares::OwnShares(Batcher& batcher, const Deal& deal, const Cluster& cluster)
                         .b1_done = deal.state.b1_done};
     ecm::Curves curves = batcher.curves(part);
     const ecm::Plan& plan = batcher.plan(part, curves);
+    // NOLINTBEGIN(clang-analyzer-cplusplus.Move): each pass has its own curves.
     shares_.push_back({share.first, end - share.first,
                        deal.fresh ? ecm::Run(plan, std::move(curves))
                                   : ecm::Run(plan, std::move(curves), share.snapshot)});
+    // NOLINTEND(clang-analyzer-cplusplus.Move)
   }
 }
 
