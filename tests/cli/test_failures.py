@@ -1,5 +1,6 @@
 """No command reports success, or spoils a file, when it cannot write or runs out of memory."""
 
+import json
 import os
 import re
 import resource
@@ -120,3 +121,8 @@ class Failures(FolderTest):
         limit = self.little_memory()
         Path("numbers").write_text(("0" * 500000 + "+1000003*1000033\n") * 60)
         self.assertEqual(run("ecm -q --threads 1 -inp numbers 2 0", **limit).stderr, b"")
+
+    def test_dlog_holds_one_instance_at_a_time(self):
+        instance = {**dict.fromkeys("pabn", "2^65535"), "P": None, "Q": None}
+        done = run("dlog --threads 1", json.dumps([instance] * 2000), **self.little_memory())
+        self.assertEqual(done.stdout.count(b"error: p is longer"), 2000)

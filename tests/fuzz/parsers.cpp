@@ -106,12 +106,13 @@ void dlog_checkpoint(std::string_view text) {
 }
 
 void instances(std::string_view text) {
-  const std::vector<DlogItem> items = read_instances(text);
-  require([&] { return std::ranges::count(describe(items), '\n') <= std::ssize(items); });
-  for (const DlogItem& item : items) {
+  std::ptrdiff_t readable = 0;
+  read_instances(text, [&](const DlogItem& item) {
+    readable += item.instance ? 1 : 0;
     require([&] { return item.instance.has_value() == item.failure.empty(); });
     require([&] { return is_one_line(item.failure); });
-  }
+  });
+  require([&] { return std::ranges::count(describe_instances(text), '\n') <= readable; });
 }
 
 // The factorizer must also refuse whatever is read, or carry on from it.

@@ -71,26 +71,26 @@ class Solving {
   Solving(const DlogRequest& request, Cluster& cluster)
       : request_(request),
         engine_(cluster.own_share(request.engine)),
-        items_(read_instances(read_whole(request.file))),
+        text_(read_whole(request.file)),
         settings_{.memory = std::size_t{request.mebibytes} << 20,
                   .miss_chance = request.miss_chance,
                   .team = &cluster} {
     if (!request.checkpoint) return;
-    const std::string job = describe(items_);
+    const std::string job = describe_instances(text_);
     if (job.empty()) return;
     settings_.journal = &points_.emplace(*request.checkpoint, digest(job),
                                          [this](const std::string& text) { say(text); });
   }
 
   Exit run() {
-    for (const DlogItem& item : items_) {
+    read_instances(text_, [&](const DlogItem& item) {
       ++number_;
       if (item.instance) {
         solve(*item.instance);
       } else {
         fail(item.failure);
       }
-    }
+    });
     return exit_;
   }
 
@@ -147,7 +147,7 @@ class Solving {
 
   const DlogRequest& request_;
   Engine engine_;
-  std::vector<DlogItem> items_;
+  std::string text_;
   dlog::Settings settings_;
   std::optional<PointFile> points_;
   Progress progress_;

@@ -154,7 +154,7 @@ std::string line_for(const dlog::Instance& instance) try {
 
 }  // namespace
 
-std::vector<DlogItem> read_instances(std::string_view text) {
+void read_instances(std::string_view text, const std::function<void(const DlogItem&)>& use) {
   // The whole text is read first, so that a fault in its syntax costs no arithmetic.
   std::size_t item_depth = 0;
   std::size_t count = 0;
@@ -167,35 +167,36 @@ std::vector<DlogItem> read_instances(std::string_view text) {
     }
   });
 
-  std::vector<DlogItem> items;
   std::optional<Fields> fields;
   const auto finish = [&] {
+    if (!fields) return;
+    DlogItem item;
     try {
-      if (fields) items.back() = {fields->instance(), {}};
+      item.instance = fields->instance();
     } catch (const Error& error) {
-      items.back().failure = error.what();
+      item.failure = error.what();
     }
     fields.reset();
+    use(item);
   };
   read_json(text, true, [&](const JsonValue& value) {
     if (value.depth == item_depth) {
       finish();
-      items.push_back({{}, "an instance must be a JSON object"});
-      if (value.kind == JsonValue::object) fields.emplace();
+      if (value.kind != JsonValue::object) return use({{}, "an instance must be a JSON object"});
+      fields.emplace();
     } else if (fields) {
       fields->add(value, value.depth - item_depth);
     }
   });
   finish();
-  return items;
 }
 
-std::string describe(const std::vector<DlogItem>& items) {
-  std::string text;
-  for (const DlogItem& item : items) {
-    if (item.instance) text += line_for(*item.instance);
-  }
-  return text;
+std::string describe_instances(std::string_view text) {
+  std::string lines;
+  read_instances(text, [&](const DlogItem& item) {
+    if (item.instance) lines += line_for(*item.instance);
+  });
+  return lines;
 }
 
 }  // namespace modlane::cli

@@ -1,10 +1,10 @@
 // Instances as JSON.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "modlane/dlog.hpp"
 
@@ -18,10 +18,11 @@ struct DlogItem {
   std::string failure;                     ///< Why there is none.
 };
 
-/// Throws Error unless the text is one JSON object or an array.
-std::vector<DlogItem> read_instances(std::string_view text);
+/// Holds one item at a time, as a short expression can have a long value. Throws Error, before the
+/// first, unless the text is one JSON object or an array.
+void read_instances(std::string_view text, const std::function<void(const DlogItem&)>& use);
 
 /// The same for any spelling of the same sound instances, in the same order.
-std::string describe(const std::vector<DlogItem>& items);
+std::string describe_instances(std::string_view text);
 
 }  // namespace modlane::cli
