@@ -282,17 +282,17 @@ class Saving(EcmTest):
 
 
 class Checkpoints(EcmTest):
-    JOB = "-sigma 1:9 -c 3 -save s --checkpoint c 3e5 0"
+    JOB = "-sigma 1:9 -c 3 -save s --checkpoint c 1e6 0"
 
     def test_a_run_survives_ctrl_c_and_kill(self):
-        ecm("-sigma 1:9 -c 3 -save whole 3e5 0", HARD)
+        ecm("-sigma 1:9 -c 3 -save whole 1e6 0", HARD)
         for how in [signal.SIGKILL, signal.SIGINT]:
             child = self.start(self.JOB, HARD)
             self.wait_for(child.stdout, "Input number is")
             child.send_signal(how)
             self.assertEqual(child.wait(60), -how)
         self.assertIn("other input", ecm(self.JOB, M89)[2])
-        self.assertEqual(ecm(self.JOB.replace("3e5", "4e5"), HARD)[0], 1)
+        self.assertEqual(ecm(self.JOB.replace("1e6", "2e6"), HARD)[0], 1)
         self.assertEqual(ecm(self.JOB, HARD)[0], 0)
         self.assertEqual(fields("s"), fields("whole"))
         self.assertFalse(Path("c").exists())

@@ -95,7 +95,8 @@ class Cluster(InFolder):
 
     def test_a_killed_ecm_job_resumes_with_other_ranks(self):
         Path("n").write_text(f"{HARD}\n")
-        args = "ecm -sigma 1:9 -c 8 -inp n {} 1e6 0"
+        # Even with a core for each rank, it outlasts the first save, which comes after a second.
+        args = "ecm -sigma 1:9 -c 8 -inp n {} 4e6 0"
         run(args.format("-save whole"))
         args = args.format("-save s --checkpoint c")
         job = self.start(args + " --backend portable", launcher(4))
