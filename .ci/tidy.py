@@ -18,10 +18,8 @@ from pathlib import Path
 
 # With its default of 225,000 nodes a function, the analyser takes as long as all other checks.
 BUDGET = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=25000"]
-# Debian has room for one libomp, and the builds take Clang 19's.
-OMP_HEADER = "-idirafter/usr/lib/llvm-19/lib/clang/19/include"
 # From version 22 the checks pass over the system headers, which makes them five times as fast.
-TIDY = ["clang-tidy-22", "--quiet", *(f"--extra-arg={word}" for word in [*BUDGET, OMP_HEADER])]
+TIDY = ["clang-tidy-22", "--quiet", *(f"--extra-arg={word}" for word in BUDGET)]
 UNIT_FILES = 12
 
 
