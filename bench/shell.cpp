@@ -1,16 +1,31 @@
 #include "bench/shell.hpp"
 
+#include <sched.h>
+
 #include <array>
 #include <cstdio>
 #include <stdexcept>
 
 namespace modlane::bench {
+namespace {
+
+// A child would otherwise start on an idle core, and escape whatever slows this one.
+void stay_on_this_core() {
+  cpu_set_t core{};
+  CPU_SET(::sched_getcpu(), &core);
+  if (::sched_setaffinity(0, sizeof core, &core) != 0) {
+    throw std::runtime_error("cannot keep to one core");
+  }
+}
+
+}  // namespace
 
 bool installed(const std::string& program) {
   return !output_of("command -v " + program + " || true").empty();
 }
 
 std::string output_of(const std::string& command) {
+  stay_on_this_core();
   // NOLINTNEXTLINE(bugprone-command-processor): the commands are the benchmark's own.
   FILE* const pipe = ::popen(command.c_str(), "r");
   if (pipe == nullptr) throw std::runtime_error("cannot start a shell");

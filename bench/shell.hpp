@@ -7,7 +7,7 @@ namespace modlane::bench {
 
 bool installed(const std::string& program);
 
-// Throws if the shell command fails.
+// Runs a shell command on the caller's core, which the caller then keeps to. Throws if it fails.
 std::string output_of(const std::string& command);
 
 // PARI's gp, on one thread.
