@@ -9,7 +9,7 @@
 namespace modlane::bench {
 namespace {
 
-// A child would otherwise start on an idle core, and escape whatever slows this one.
+// A child could otherwise start on an idle core, and escape whatever slows this one.
 void stay_on_this_core() {
   cpu_set_t core{};
   CPU_SET(::sched_getcpu(), &core);
