@@ -15,7 +15,7 @@
 namespace modlane::cli {
 namespace {
 
-constexpr std::size_t max_json_bytes = std::size_t{64} << 20;
+constexpr std::size_t max_input_bytes = std::size_t{64} << 20;
 
 struct DlogRequest {
   Options engine;
@@ -27,13 +27,13 @@ struct DlogRequest {
   bool verbose = false;
 };
 
-std::string read_json_text(const std::string& path) {
-  LineReader reader(path, max_json_bytes);
+std::string read_whole_input(const std::string& path) {
+  LineReader reader(path, max_input_bytes);
   std::string text;
   for (Block block; reader.read({4096, max_line_bytes}, block);) {
     for (const Line& line : block.lines) {
       text.append(text.empty() && line.number == 1 ? "" : "\n").append(block[line]);
-      if (line.too_long || text.size() > max_json_bytes) {
+      if (line.too_long || text.size() > max_input_bytes) {
         throw Error("the input is longer than 64 MiB");
       }
     }
@@ -42,7 +42,22 @@ std::string read_json_text(const std::string& path) {
   return text;
 }
 
-// Solves the instances of the input in turn, and prints a line for each.
+// Neighbours that differ only in their targets become one item, and so share their work.
+void read_joined(const std::string& text, const std::function<void(const dlog::Item&)>& use) {
+  std::optional<dlog::Item> held;
+  dlog::read_instances(text, [&](const dlog::Item& item) {
+    if (held && item.instance && item.instance == held->instance &&
+        held->targets.size() < dlog::max_targets) {
+      held->targets.insert(held->targets.end(), item.targets.begin(), item.targets.end());
+      return;
+    }
+    if (held) use(*held);
+    held = item;
+  });
+  if (held) use(*held);
+}
+
+// Solves the instances of the input in turn, and prints a line for each target.
 class DlogRun {
  public:
   DlogRun(const DlogRequest& request, Cluster& cluster)
@@ -54,63 +69,83 @@ class DlogRun {
   }
 
   Exit run() {
-    const std::string json = read_json_text(request_.file);
-    if (request_.checkpoint) open_checkpoint(json);
+    const std::string text = read_whole_input(request_.file);
+    if (request_.checkpoint) open_checkpoint(text);
     catch_interrupts();
-    dlog::read_instances(json, [&](const dlog::Item& item) {
-      ++number_;
-      item.instance ? solve(*item.instance) : fail(item.failure);
-    });
+    read_joined(text, [&](const dlog::Item& item) { solve(item); });
     if (points_) points_->flush();
     return exit_;
   }
 
  private:
-  void open_checkpoint(const std::string& json) {
+  void open_checkpoint(const std::string& text) {
     std::string job;
-    dlog::read_instances(json, [&](const dlog::Item& item) {
-      if (item.instance) job += dlog::describe(*item.instance);
+    read_joined(text, [&](const dlog::Item& item) {
+      if (item.instance) job += dlog::describe(*item.instance, item.targets);
     });
     if (job.empty()) return;
-    settings_.journal =
-        &points_.emplace(*request_.checkpoint, job, [this](const std::string& text) { say(text); });
+    settings_.journal = &points_.emplace(*request_.checkpoint, job,
+                                         [this](const std::string& line) { warn(line); });
   }
 
-  void solve(const dlog::Instance& instance) {
+  void solve(const dlog::Item& item) {
     const Clock::time_point start = Clock::now();
+    const std::size_t first = printed_;
     std::optional<dlog::Solver> solver;
     try {
-      solver.emplace(engine_, instance, settings_);
+      if (!item.instance) throw Error(item.failure);
+      solver.emplace(engine_, *item.instance, item.targets, settings_);
+    } catch (const Error& error) {
+      for (std::size_t i = 0; i < std::max<std::size_t>(item.targets.size(), 1); ++i)
+        fail(error.what());
+      return;
+    }
+    const auto print_finished = [&] {
+      while (printed_ - first < item.targets.size() && solver->finished(printed_ - first)) {
+        print(*solver, printed_ - first);
+      }
+    };
+    const auto show = [&](const std::string& line) {
+      print_finished();
+      if (progress_.due()) progress_.show(line);
+    };
+    const bool done = solver->run({show, [&](const std::string& text) { say(text); }});
+    // The points are flushed first, as the output may block or fail.
+    const bool saved = !done && points_ && points_->flush();
+    print_finished();
+    if (!done) stop(solver->progress(), saved);
+    if (!request_.verbose) return;
+    const dlog::Progress end = solver->progress();
+    const std::chrono::duration<double> time = Clock::now() - start;
+    const std::string items = end.targets == 1 ? fmt::format("item {}", printed_)
+                                               : fmt::format("items {} to {}", first + 1, printed_);
+    write_err(fmt::format("modlane: {}: {} steps of walks, where {:.3g} were expected; {:.3f} s\n",
+                          items, end.steps, end.expected_steps, time.count()));
+  }
+
+  void print(const dlog::Solver& solver, std::size_t target) {
+    dlog::Answer answer;
+    try {
+      answer = solver.answer(target);
     } catch (const Error& error) {
       return fail(error.what());
     }
-    const auto show = [&](const std::string& line) {
-      if (progress_.due()) progress_.show(line);
-    };
-    if (!solver->run({show, [&](const std::string& text) { say(text); }})) stop(solver->progress());
-
-    const auto& [k, miss_chance, steps] = solver->answer();
     progress_.erase();
-    write_out(k ? spell_number(*k, request_.hex) + "\n" : "none\n");
-    if (miss_chance != 0) {
+    write_out(answer.k ? spell_number(*answer.k, request_.hex) + "\n" : "none\n");
+    if (answer.miss_chance != 0) {
       say(fmt::format("not found in the interval; the chance of a miss is about {:.1g}",
-                      miss_chance));
+                      answer.miss_chance));
     }
-    if (request_.verbose) {
-      const std::chrono::duration<double> time = Clock::now() - start;
-      say(fmt::format("{} steps of walks, where {:.3g} were expected; {:.3f} s", steps,
-                      solver->progress().expected_steps, time.count()));
-    }
+    ++printed_;
   }
 
-  // The points are flushed first, as the output may block or fail.
-  [[noreturn]] void stop(const dlog::Progress& now) {
+  [[noreturn]] void stop(const dlog::Progress& now, bool saved) {
     std::string fate = "without --checkpoint, that work is lost";
     if (points_) {
       const std::string name = in_quotes(*request_.checkpoint);
-      fate = points_->flush()
-                 ? fmt::format("{} distinguished points are saved in {}", now.points, name)
-                 : "the last points could not be saved in " + name;
+      fate = saved ? fmt::format("the walks and {} distinguished points are saved in {}",
+                                 now.points, name)
+                   : "the last work could not be saved in " + name;
     }
     say(fmt::format("interrupted {}; {}", dlog::work_done(now), fate));
     write_out("unfinished\n");
@@ -118,15 +153,19 @@ class DlogRun {
   }
 
   void fail(const std::string& cause) {
+    progress_.erase();
     write_out(fmt::format("error: {}\n", cause));
     say(cause);
+    ++printed_;
     exit_ = Exit::items_failed;
   }
 
-  void say(const std::string& text) {
+  // It speaks of the first target that has no line yet.
+  void say(const std::string& text) { warn(fmt::format("item {}: {}", printed_ + 1, text)); }
+
+  void warn(const std::string& text) {
     progress_.erase();
-    const std::string item = number_ == 0 ? "" : fmt::format("item {}: ", number_);
-    write_err(fmt::format("modlane: {}{}\n", item, text));
+    write_err(fmt::format("modlane: {}\n", text));
   }
 
   const DlogRequest& request_;
@@ -134,7 +173,7 @@ class DlogRun {
   dlog::Settings settings_;
   std::optional<dlog::PointFile> points_;
   Progress progress_;
-  std::size_t number_ = 0;
+  std::size_t printed_ = 0;
   Exit exit_ = Exit::done;
 };
 
@@ -170,21 +209,23 @@ void add_merge(Command parent) {
 void add_dlog_command(Command parent) {
   const auto request = std::make_shared<DlogRequest>();
   Command command = parent.add(
-      "dlog", "Find discrete logarithms on elliptic curves",
-      "Writes the least k >= 0 with k P = Q on y^2 = x^3 + a x + b modulo p, or 'none'. An "
-      "instance\n"
-      "has p, a, b, n (a multiple of P's order), P and Q, or else curve and Q. It may have an\n"
-      "interval, [low, high]. Under mpirun, the ranks work together.\n"
+      "dlog", "Find discrete logarithms on elliptic curves and modulo a prime",
+      "Writes the least k >= 0 with k P = Q, or with g^k = h, or 'none'. An instance is JSON:\n"
+      "  p, a, b, P, Q    on y^2 = x^3 + a x + b modulo p\n"
+      "  p, A, B, P, Q    on B y^2 = x^3 + A x^2 + x\n"
+      "  p, a, d, P, Q    on a x^2 + y^2 = 1 + d x^2 y^2\n"
+      "  curve, Q         on a named curve, x25519 and ed25519 too\n"
+      "  p, g, h          modulo p\n"
+      "It may have n (a multiple of the base's order), an interval [low, high], and a list of\n"
+      "targets in place of Q or h. Under mpirun, the ranks work together.\n"
       "Example:\n"
-      R"(  echo '{"p": 1000003, "a": 2, "b": 3, "n": 999708, "P": [17175, 289954],)"
-      "\n"
-      R"(         "Q": [372583, 960270]}' | modlane dlog    # 54321)");
+      R"(  echo '{"p": 1000003, "g": 2, "h": 1024}' | modlane dlog    # 10)");
   command
-      .text("FILE", "PATH", "One JSON object or an array; standard input if absent or -",
+      .text("FILE", "PATH", "JSON, JSON Lines or Kangaroo's file; standard input if absent or -",
             request->file)
-      .text("--checkpoint", "FILE", "Keep the points here; the same input carries on from them",
+      .text("--checkpoint", "FILE", "Keep the work here; the same input carries on from it",
             request->checkpoint)
-      .count("--memory", "MiB for distinguished points (default 1024; more with a GPU)", 1U << 30,
+      .count("--memory", "MiB for points and tables (default 1024; more with a GPU)", 1U << 30,
              request->mebibytes)
       .value("--miss-chance", "X", "Give an interval up at this chance of a miss (default 1e-9)",
              [=](const std::string& text) {
@@ -192,7 +233,8 @@ void add_dlog_command(Command parent) {
                                                     "a number between 0 and 1, such as 1e-6");
              })
       .flag("--hex", "Write 0x... in place of decimal", request->hex)
-      .flag("-v,--verbose", "Write each one's steps and time to standard error", request->verbose)
+      .flag("-v,--verbose", "Write each instance's steps and time to standard error",
+            request->verbose)
       .engine(request->engine)
       .run([=] { return run_dlog(*request); });
   add_merge(command);

@@ -6,51 +6,34 @@
 #include <chrono>
 #include <set>
 
-#include "apps/dlog/worker.hpp"
+#include "apps/dlog/replay.hpp"
+#include "apps/dlog/workers.hpp"
 
 namespace modlane::dlog {
 
-// Replays one walk in GMP. Unlike the lanes it tracks the point's coefficients, which a collision
-// needs.
-class Replay {
- public:
-  // The iteration function must outlive it.
-  Replay(const IterationFunction& iteration, const Coefficients& start);
-
-  // It visits the points that a lane does, though it may go round a cycle more or less often.
-  void step();
-  // Takes at most `steps`, and tells whether the walk has reached the point or is too long ever to.
-  bool advance_to(const DistinguishedPoint& goal, std::uint64_t steps);
-
-  [[nodiscard]] const Point& point() const { return point_; }
-  [[nodiscard]] const Coefficients& coefficients() const { return coefficients_; }
-
- private:
-  const IterationFunction* iteration_;
-  Coefficients coefficients_;
-  Point point_;
-  Integer hash_;
-  Integer least_;  // The least hash since this cycle check began.
-  std::uint64_t age_ = 0;
-};
-
 class CollisionSearch {
  public:
-  // The count is too large for baby-step giant-step, and the target is not at infinity.
-  CollisionSearch(const Engine& engine, Problem problem, const Settings& settings);
+  // The count is too large for baby-step giant-step, and the target is not at infinity. The wild
+  // role needs the finished search of the tame role, which must outlive it.
+  CollisionSearch(const Engine& engine, Problem problem, const Settings& settings,
+                  CollisionSearch* tame = nullptr);
   CollisionSearch(const CollisionSearch&) = delete;
   CollisionSearch& operator=(const CollisionSearch&) = delete;
   ~CollisionSearch() = default;
 
   // Tells whether work is left.
   bool step();
-  // Gives the journal the points and steps that it lacks.
+  // Gives the journal the points, walks and replays that it lacks.
   void save();
+  // Drops the search from the journal, once its answer is there.
+  void forget();
 
   // The logarithm is modulo the order, so it may be outside an interval. It is empty if the search
   // gave up.
   [[nodiscard]] const std::optional<Integer>& logarithm() const { return logarithm_; }
   [[nodiscard]] double miss_chance() const;
+  // The steps of that kind that have led to distinct points.
+  [[nodiscard]] double distinct_steps(bool tame) const;
   [[nodiscard]] Progress progress() const;
 
  private:
@@ -60,19 +43,29 @@ class CollisionSearch {
     std::array<Replay, 2> replays;
   };
 
+  [[nodiscard]] const Problem& problem() const { return iteration_.problem(); }
   [[nodiscard]] unsigned least_dp_bits() const;
   [[nodiscard]] double most_walks(unsigned dp_bits) const;
   void run_walks();
   void take(const WorkReport& report);
-  void collide(const DistinguishedPoint& first, const DistinguishedPoint& second);
+  void collide(const DistinguishedPoint& known, const DistinguishedPoint& point, bool shared);
   void replay_collision();
 
+  [[nodiscard]] std::string walks_name(unsigned copy) const;
+  void resume_walks();
+  void resume_replays();
+  void save_points();
+  void save_walks();
+  void drop_walks();
+
   Settings settings_;
+  CollisionSearch* tame_;
   IterationFunction iteration_;
   std::string name_;
   double processes_;
   PointTable table_;
-  Worker worker_;
+  LastFormula formula_;
+  std::optional<Workers> workers_;
   WorkRequest request_;
 
   std::uint64_t steps_ = 0;
@@ -83,7 +76,11 @@ class CollisionSearch {
   std::optional<Integer> logarithm_;
 
   WorkReport unsaved_;
-  Clock::time_point saved_at_ = Clock::now();
+  Clock::time_point points_due_ = Clock::now() + std::chrono::seconds(1);
+  Clock::time_point walks_due_ = points_due_;
+  bool walks_moved_ = false;
+  bool replays_moved_ = false;
+  unsigned next_copy_ = 0;
   double seconds_ = 0;  // The time spent walking in this run.
   double recent_seconds_ = 0;
   double recent_steps_ = 0;

@@ -64,6 +64,11 @@ std::optional<DistinguishedPoint> PointTable::insert(const DistinguishedPoint& p
   return {};
 }
 
+std::optional<DistinguishedPoint> PointTable::find(const DistinguishedPoint& point) {
+  const DistinguishedPoint& slot = slot_for(point);
+  return slot.origin != 0 ? std::optional(slot) : std::nullopt;
+}
+
 void PointTable::grow() {
   for (const DistinguishedPoint& point :
        std::exchange(slots_, std::vector<DistinguishedPoint>(2 * slots_.size()))) {

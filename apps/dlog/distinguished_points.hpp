@@ -53,6 +53,7 @@ class PointTable {
   // On a collision, this returns the stored point with the same key, and does not store the new
   // one.
   std::optional<DistinguishedPoint> insert(const DistinguishedPoint& point);
+  [[nodiscard]] std::optional<DistinguishedPoint> find(const DistinguishedPoint& point);
   void prefetch(const DistinguishedPoint& point) const { __builtin_prefetch(&slots_[home(point)]); }
 
   [[nodiscard]] std::size_t size() const { return size_; }

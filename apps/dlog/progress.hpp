@@ -10,15 +10,14 @@ namespace modlane::dlog {
 // Decides which messages are due as a solver runs.
 class Reporter {
  public:
-  // `saving` tells whether there is a journal, and so whether a stop is worth an estimate too.
-  Reporter(Messages messages, bool saving) : messages_(std::move(messages)), saving_(saving) {}
+  explicit Reporter(Messages messages) : messages_(std::move(messages)) {}
 
   void update(const Progress& now);
 
  private:
   Messages messages_;
-  bool saving_;
-  std::optional<Progress::Phase> estimated_;  // Factoring and walking get one estimate each.
+  // Finding the order, factoring it and the walks for the targets get one estimate each.
+  std::optional<std::pair<Progress::Phase, bool>> estimated_;
   std::chrono::steady_clock::time_point next_status_;
 };
 

@@ -1,215 +1,424 @@
-// Pohlig and Hellman's method: the logarithm is found modulo one prime of the order after another,
-// until the candidates that are left in an interval are fewer than the next prime. A small search
-// is done by baby-step giant-step, and a large one by rho.
-#include <unordered_map>
+// Small logarithms are tried first, as they need no order. Then comes Pohlig and Hellman's method:
+// the logarithm is found modulo one prime of the order after another, until the candidates that are
+// left in an interval are fewer than the next prime.
+#include <fmt/format.h>
+
+#include <cmath>
 #include <utility>
 
-#include "apps/dlog/collision_search.hpp"
+#include "apps/dlog/answers.hpp"
+#include "apps/dlog/order.hpp"
 #include "apps/dlog/progress.hpp"
 #include "modlane/interrupt.hpp"
 
 namespace modlane::dlog {
 namespace {
 
-// Up to this count, setting walks up would take longer than baby-step giant-step.
-constexpr std::uint32_t most_for_baby_steps = 1 << 26;
-
-// Shanks's method is exhaustive, so an empty result means that there is no logarithm. An x stands
-// for two points, so m baby steps serve a giant step of 2 m + 1.
-std::optional<Integer> baby_step_giant_step(const Problem& problem) {
-  const Group& group = problem.group;
-  const long m = Integer(sqrt(problem.count / 2)).get_si();
-  // The key is only x's lowest word, so each match is verified.
-  const auto key = [](const Point& point) { return point ? point->x.get_ui() : ~0UL; };
-  std::unordered_multimap<unsigned long, long> babies(m + 1);
-  Point point;
-  for (long i = 0; i <= m; ++i, point = group.add(point, problem.base)) {
-    babies.emplace(key(point), i);
-  }
-
-  const Point giant_step = group.times(-(2 * m + 1), problem.base);
-  point = problem.target;
-  for (long middle = 0; middle - m < problem.count; middle += 2 * m + 1) {
-    for (auto [baby, end] = babies.equal_range(key(point)); baby != end; ++baby) {
-      for (const long t : {middle - baby->second, middle + baby->second}) {
-        if (t >= 0 && t < problem.count && problem.solved_by(t)) return t;
-      }
-    }
-    point = group.add(point, giant_step);
-  }
-  return {};
-}
+constexpr std::size_t most_small_bits = 32;
+constexpr std::size_t word_bits = 64;
+// An interval is searched whole, without the order, if it takes this share of the most giant steps.
+constexpr double whole_interval_share = 0.5;
+// Two targets gain nothing from tame walks of their own.
+constexpr std::size_t fewest_targets_to_share = 3;
+// The square root of a larger count would soon overflow a double.
+constexpr std::size_t most_count_bits = 1000;
 
 // At a count of 5/8 of the prime, searching the interval and the subgroup take as many steps.
-bool interval_is_quicker(const Integer& count, const Integer& prime) {
-  return 8 * count < 5 * prime;
+bool interval_is_quicker(const Group& group, const Integer& count, const Integer& prime) {
+  return 8 * count < 5 * prime && !is_anomalous(group, prime);
 }
+
+// L_p[1/3, 1.923], the cost of the number field sieve.
+double index_calculus_steps(const Integer& p) {
+  const double log_p = bit_length(p) * std::log(2.0);
+  return std::exp(1.923 * std::cbrt(log_p * std::log(log_p) * std::log(log_p)));
+}
+
+// The next search of an unknown: for t modulo `count`, or for all of t if it is the last.
+struct Stage {
+  Integer stride, count;
+  bool last = false;
+
+  bool operator==(const Stage&) const = default;
+};
 
 }  // namespace
 
 class Solver::State {
  public:
   State(Engine engine, Instance instance, Settings settings)
-      : engine_(std::move(engine)),
-        instance_(checked(std::move(instance))),
-        settings_(std::move(settings)),
-        least_(instance_.interval ? instance_.interval->low : 0) {
-    if (settings_.memory && *settings_.memory < least_memory) {
+      : instance_(std::move(instance)), searcher_(std::move(engine), group(), std::move(settings)) {
+    const Settings& given = searcher_.settings();
+    if (given.memory && *given.memory < least_memory)
       throw Error("the memory must be at least 1 MiB");
-    }
-    const bool is_chance = settings_.miss_chance > 0 && settings_.miss_chance < 1;
+    const bool is_chance = given.miss_chance > 0 && given.miss_chance < 1;
     if (!is_chance) throw Error("the chance of a miss must be between 0 and 1");
   }
 
+  [[nodiscard]] const Answers& answers() const { return *answers_; }
+
+  void retarget(const std::vector<Target>& targets) {
+    Answers fresh(instance_, targets, searcher_.settings());
+    search_.reset();
+    answers_.emplace(std::move(fresh));
+    tried_small_ = false;
+    expected_steps_ = 0;
+  }
+
+  // A call of the engine that an Interrupter ended would take the walks with it.
   bool step() {
-    if (done_) return false;
-    if (!factors_) {
+    if (!search_ && answers_->answered() == answers_->targets()) return false;
+    Interrupter::poll();
+    const Interrupter unbroken([] {});
+    if (search_) {
+      if (!search_->step()) search_.reset();
+    } else if (!std::exchange(tried_small_, true)) {
+      begin_small_search();
+    } else if (!has_order_) {
       find_order();
-    } else if (!search_) {
-      begin_search();
-    } else if (!search_->step()) {
-      end_search();
+    } else {
+      begin_stage();
     }
-    return !done_;
+    const bool more = search_ || answers_->answered() != answers_->targets();
+    more ? answers_->save_if_due() : answers_->save();
+    return more;
   }
 
   bool run(const Messages& messages) {
-    Reporter reporter(messages, settings_.journal != nullptr);
+    const std::function<bool()>& interrupted = searcher_.settings().interrupted;
+    Reporter reporter(messages);
     try {
-      while (!done_ && !(settings_.interrupted && settings_.interrupted())) {
-        Interrupter::poll();
-        if (step()) reporter.update(progress());
+      while (!(interrupted && interrupted())) {
+        if (!step()) return true;
+        reporter.update(progress());
       }
     } catch (...) {
       save();
       throw;
     }
     save();
-    return done_;
+    return !search_ && answers_->answered() == answers_->targets();
   }
 
   void save() {
+    const Interrupter unbroken([] {});
+    answers_->save();
     if (search_) search_->save();
+    if (finder_ && !has_order_) finder_->save();
   }
 
   [[nodiscard]] Progress progress() const {
-    if (!factors_) return {.factor_digits = finder_.digits_done()};
-    Progress now = search_ ? search_->progress() : Progress{.phase = Progress::Phase::walking};
-    now.steps += answer_.steps;
-    now.expected_steps = expected_from(0, 1);
-    if (!search_ && !done_) {
-      now.steps_left = expected_from(next_, stride_);
-    } else if (search_ && !last_search_) {
-      now.steps_left += expected_from(next_ + 1, stride_ * (*factors_)[next_]);
-    }
+    const bool ordering = finder_ && !has_order_ && !search_;
+    Progress now = ordering  ? finder_->progress()
+                   : search_ ? search_->progress()
+                             : Progress{.phase = Progress::Phase::walking};
+    now.targets = answers_->targets();
+    now.answered = answers_->answered();
+    if (ordering) return now;
+    now.steps += answers_->steps();
+    now.expected_steps = expected_steps_;
+    if (now.answered != now.targets) now.steps_left += later_steps_;
+    now.index_calculus_wins =
+        !group().is_curve() && now.steps_left > index_calculus_steps(group().p());
     return now;
   }
 
-  [[nodiscard]] const Answer& answer() const {
-    if (!done_) throw Error("the solver has not finished");
-    return answer_;
+ private:
+  [[nodiscard]] const Group& group() const { return instance_.group(); }
+  [[nodiscard]] const std::optional<Interval>& interval() const {
+    return instance_.given().interval;
+  }
+  [[nodiscard]] const Unknown& unknown(std::size_t i) const { return answers_->unknowns()[i]; }
+
+  [[nodiscard]] std::vector<std::size_t> open_unknowns(
+      const std::function<bool(const Unknown&)>& wanted) const {
+    std::vector<std::size_t> chosen;
+    for (std::size_t i = 0; i < answers_->unknowns().size(); ++i) {
+      if (!unknown(i).finished && wanted(unknown(i))) chosen.push_back(i);
+    }
+    return chosen;
   }
 
- private:
-  [[nodiscard]] double expected_from(std::size_t first, Integer stride) const {
+  // The search is of the chosen unknowns' rests, times the cofactor.
+  void begin_search(Problem problem, const Integer& cofactor,
+                    std::function<void(std::size_t, const Answer&)> take) {
+    const auto fetch = [this, cofactor](std::size_t first, std::size_t count) {
+      std::vector<Point> rests;
+      rests.reserve(count);
+      for (std::size_t i = first; i < first + count; ++i) rests.push_back(unknown(chosen_[i]).rest);
+      return group().times(searcher_.engine(), cofactor, std::move(rests));
+    };
+    const auto found = [this, take = std::move(take)](std::size_t i, const Answer& answer) {
+      if (unknown(chosen_[i]).finished) return;
+      answers_->count_steps(chosen_[i], answer.steps);
+      take(chosen_[i], answer);
+      // The search drops its points next.
+      if (answer.steps != 0) answers_->save();
+    };
+    search_.emplace(
+        searcher_, std::move(problem),
+        Search::Targets{chosen_.size(), fetch, [this](std::size_t i) { return admit(chosen_[i]); },
+                        found, shares_walks()});
+  }
+
+  [[nodiscard]] bool shares_walks() const { return answers_->targets() >= fewest_targets_to_share; }
+
+  // The range has about the square root of the candidates, so it takes their fourth root in steps.
+  // An order of one word is factored in no time, and may well be smooth.
+  void begin_small_search() {
+    chosen_ = open_unknowns([](const Unknown& known) { return known.stride == 1; });
+    const Integer& n = instance_.given().n;
+    Problem problem{group(), instance_.base(), {}, 0, n != 0 ? n : group().p()};
+    bool whole = false;
+    if (interval()) {
+      const Integer width = interval()->high - interval()->low + 1;
+      if (n == 0 || width < n) problem.count = width;
+      whole = (n == 0 || bit_length(n) > word_bits) && bit_length(width) <= word_bits &&
+              searcher_.giant_share(problem, chosen_.size()) <= whole_interval_share;
+    }
+    if (!whole) {
+      if (bit_length(problem.count) <= most_small_bits) return;
+      problem.count = Integer(1) << std::min(most_small_bits, bit_length(problem.count) / 2);
+      while (searcher_.giant_share(problem, chosen_.size()) > 1) problem.count /= 2;
+    }
+    if (chosen_.empty()) return;
+    begin_search(std::move(problem), 1, [this, whole](std::size_t i, const Answer& answer) {
+      if (answer.k) return answers_->finish(i, unknown(i).least + *answer.k);
+      if (whole) answers_->finish(i, {});
+    });
+  }
+
+  void find_order() {
+    // The other sign of a small logarithm has none that is smaller, or it would have been found.
+    if (!finder_) {
+      finish_other_signs();
+      if (answers_->answered() == answers_->targets()) return;
+      finder_.emplace(searcher_, instance_);
+    }
+    if (finder_->step()) return;
+    has_order_ = true;
+    factors_ = finder_->factors();
+    Integer stride = 1;
+    for (std::size_t i = 0; i <= factors_.size() && stride != 0; ++i) {
+      next_factor_[stride] = i;
+      if (i < factors_.size()) stride *= factors_[i];
+    }
+  }
+
+  // Whether the search of the rest of the interval cannot count on an order, from this factor on.
+  [[nodiscard]] bool lacks_order(std::size_t factor) const {
+    return finder_->order() == 0 || (factor + 1 == factors_.size() && finder_->may_hide_primes());
+  }
+
+  // Each search starts with multiplications by long numbers, so small primes are taken together.
+  [[nodiscard]] Stage stage_of(const Integer& least, const Integer& stride) const {
+    const Integer count = interval() ? Integer((interval()->high - least) / stride + 1) : 0;
+    std::size_t i = next_factor_.at(stride);
+    const auto rest_is_quicker = [&](const Integer& done) {
+      return interval() &&
+             (lacks_order(i) || interval_is_quicker(group(), (count - 1) / done + 1, factors_[i]));
+    };
+    if (rest_is_quicker(1)) return {stride, count, true};
+    const std::size_t bits = bit_length(finder_->order());
+    Integer radix = factors_[i];
+    while (++i < factors_.size() && radix * factors_[i] <= 16 * bits * bits &&
+           !rest_is_quicker(radix)) {
+      radix *= factors_[i];
+    }
+    return {stride, radix, false};
+  }
+
+  // The problem has no base yet.
+  [[nodiscard]] Problem problem_of(const Stage& stage) const {
+    if (!stage.last) return {group(), {}, {}, stage.count, stage.count};
+    const bool unknown_order = lacks_order(next_factor_.at(stage.stride));
+    return {
+        group(), {}, {}, unknown_order ? 0 : Integer(finder_->order() / stage.stride), stage.count};
+  }
+
+  [[nodiscard]] double expected_from(Integer stride, double targets) const {
     double steps = 0;
-    for (std::size_t i = first; i < factors_->size(); stride *= (*factors_)[i++]) {
-      const Integer& prime = (*factors_)[i];
-      if (const auto& interval = instance_.interval) {
-        const Integer count = (interval->high - interval->low) / stride + 1;
-        if (interval_is_quicker(count, prime)) return steps + expected_steps(count, true);
-      }
-      steps += expected_steps(prime, false);
+    const Integer low = interval() ? interval()->low : 0;
+    for (Stage stage; !stage.last && stride != finder_->order(); stride *= stage.count) {
+      stage = stage_of(low, stride);
+      if (bit_length(stage.count) > most_count_bits) break;
+      steps += Search::expected_steps(problem_of(stage), targets, shares_walks());
     }
     return steps;
   }
 
-  void find_order() {
-    if (finder_.step()) return;
-    factors_ = finder_.factors();
-    done_ = !in_subgroup(group_, instance_.base, instance_.target, finder_.order());
+  // Finishes the unknowns that need no more search.
+  void finish_plain_cases() {
+    finish_other_signs();
+    for (const std::size_t i : open_unknowns([](const Unknown& /*known*/) { return true; })) {
+      const Unknown& known = unknown(i);
+      if (known.finished) continue;
+      if (!known.rest) {
+        finish(i, known.least);
+      } else if (known.stride == finder_->order() ||
+                 (interval() && known.least > interval()->high)) {
+        finish(i, {});
+      } else if (finder_->order() == 0 && !interval()) {
+        fail(i,
+             fmt::format("n is missing, and is searched for only in fields of up to {} bits; give "
+                         "an interval, or the "
+                         "number of points as n, which PARI's ellcard or Sage's order() computes",
+                         max_hasse_bits));
+      } else if (!next_factor_.contains(known.stride)) {
+        fail(i, "the checkpoint has other factors of the order");
+      }
+    }
   }
 
-  // Any logarithm is least_ + t stride_, for a t >= 0.
-  void begin_search() {
-    const std::optional<Interval>& interval = instance_.interval;
-    if (interval && least_ > interval->high) {
-      done_ = true;
+  void begin_stage() {
+    finish_plain_cases();
+    // Without an interval, the first sign's logarithm gives the second's.
+    std::optional<Stage> stage;
+    chosen_ = open_unknowns([&](const Unknown& known) {
+      if (!interval() && known.other_sign && &unknown(*known.other_sign) < &known) return false;
+      if (!stage) stage = stage_of(known.least, known.stride);
+      return known.stride == stage->stride && stage_of(known.least, known.stride) == *stage;
+    });
+    if (!stage) return;
+    if (bit_length(stage->count) > most_count_bits) {
+      for (const std::size_t i : chosen_) {
+        fail(i, fmt::format(
+                    "out of reach: this would take over 2^{} steps{}",
+                    bit_length(stage->count) / 2 - 1,
+                    group().is_curve()
+                        ? ""
+                        : ", and modlane has no index calculus; give an interval if you know one"));
+      }
       return;
     }
-    const Point rest = group_.add(instance_.target, group_.times(-least_, instance_.base));
-    if (!rest) {
-      answer_.k = least_;
-      done_ = true;
-      return;
+    if (expected_steps_ == 0) expected_steps_ = expected_from(1, chosen_.size());
+    const bool long_one = bit_length(stage->count) > most_small_bits;
+    later_steps_ =
+        long_one && !stage->last ? expected_from(stage->stride * stage->count, chosen_.size()) : 0;
+
+    Problem problem = problem_of(*stage);
+    const Point base = group().times(stage->stride, instance_.base());
+    const Integer cofactor =
+        stage->last ? 1 : Integer(finder_->order() / stage->stride / stage->count);
+    problem.base = group().times(cofactor, base);
+    begin_search(std::move(problem), cofactor,
+                 [this, base, stage](std::size_t i, const Answer& answer) {
+                   const Unknown& known = unknown(i);
+                   if (!answer.k) return finish(i, {}, answer.miss_chance);
+                   if (stage->last) return finish(i, known.least + *answer.k * known.stride);
+                   answers_->narrow(i, *answer.k, stage->count,
+                                    group().add(known.rest, group().times(-*answer.k, base)));
+                   if (!known.rest) finish(i, known.least);
+                 });
+  }
+
+  // So no walks look for a logarithm that does not exist.
+  bool admit(std::size_t i) {
+    const Unknown& known = unknown(i);
+    if (known.finished) return false;
+    const Integer order = finder_->order() / known.stride;
+    if (order == 0 ||
+        in_subgroup(group(), group().times(known.stride, instance_.base()), known.rest, order))
+      return true;
+    finish(i, {});
+    return false;
+  }
+
+  void fail(std::size_t i, const std::string& cause) {
+    for (const std::size_t each : {i, unknown(i).other_sign.value_or(i)}) {
+      if (!unknown(each).finished) answers_->fail(each, cause);
     }
-    if (next_ == factors_->size()) throw Error("internal error: the logarithm does not verify");
+  }
 
-    const Integer& prime = (*factors_)[next_];
-    const Integer order = finder_.order() / stride_;
-    const Point base = group_.times(stride_, instance_.base);
-    const Integer count = interval ? Integer((interval->high - least_) / stride_ + 1) : order;
-    last_search_ = interval && interval_is_quicker(count, prime);
-    Problem problem = last_search_ ? Problem{group_, base, rest, order, count}
-                                   : Problem{group_, group_.times(order / prime, base),
-                                             group_.times(order / prime, rest), prime, prime};
-    if (!problem.target) {
-      take(0);
-    } else if (problem.count <= most_for_baby_steps) {
-      take(baby_step_giant_step(problem));
-    } else {
-      search_.emplace(engine_, std::move(problem), settings_);
+  void finish(std::size_t i, std::optional<Integer> k, double miss_chance = 0) {
+    answers_->finish(i, std::move(k), miss_chance);
+    finish_other_sign(i);
+  }
+
+  // If k is a logarithm of one sign, -k is one of the other.
+  void finish_other_sign(std::size_t i) {
+    const Unknown& known = unknown(i);
+    if (!known.finished || !known.other_sign || unknown(*known.other_sign).finished) return;
+    if (!known.answer.k && interval()) return;
+    std::optional<Integer> k;
+    if (known.answer.k && has_order_ && finder_->order() != 0) {
+      const Integer low = interval() ? interval()->low : 0;
+      k = low + mod(-*known.answer.k - low, finder_->order());
     }
+    answers_->finish(*known.other_sign, k);
   }
 
-  void end_search() {
-    answer_.steps += search_->progress().steps;
-    if (!search_->logarithm()) answer_.miss_chance = search_->miss_chance();
-    take(search_->logarithm());
-    search_.reset();
+  void finish_other_signs() {
+    for (std::size_t i = 0; i < answers_->unknowns().size(); ++i) finish_other_sign(i);
   }
 
-  void take(const std::optional<Integer>& t) {
-    done_ = !t;
-    if (!t) return;
-    least_ += *t * stride_;
-    stride_ *= (*factors_)[next_++];
-  }
+  CheckedInstance instance_;
+  Searcher searcher_;
+  std::optional<Answers> answers_;
+  bool tried_small_ = false;
 
-  Engine engine_;
-  Instance instance_;
-  Settings settings_;
-  Group group_{instance_.p, instance_.a, instance_.b};
-  OrderFinder finder_{engine_, instance_};
-  std::optional<std::vector<Integer>> factors_;
+  std::optional<OrderFinder> finder_;
+  bool has_order_ = false;
+  std::vector<Integer> factors_;
+  std::map<Integer, std::size_t> next_factor_;  // By the product of those before it.
 
-  Integer least_;
-  Integer stride_ = 1;
-  std::size_t next_ =
-      0;  // The index of the next factor. The stride is the product of those before it.
-  std::optional<CollisionSearch> search_;
-  bool last_search_ = false;
-  Answer answer_;
-  bool done_ = false;
+  std::vector<std::size_t> chosen_;  // The unknowns of the search.
+  std::optional<Search> search_;
+  double expected_steps_ = 0;
+  double later_steps_ = 0;  // The mean of the searches after this one.
 };
 
-Solver::Solver(const Engine& engine, Instance instance, Settings settings)
-    : state_(std::make_unique<State>(engine, std::move(instance), std::move(settings))) {}
+Solver::Solver(const Engine& engine, Instance instance, Settings settings) {
+  const Target target{instance.target};
+  state_ = std::make_unique<State>(engine, std::move(instance), std::move(settings));
+  state_->retarget({target});
+  if (finished(0)) std::ignore = answer();  // It throws if the target is bad.
+}
+
+Solver::Solver(const Engine& engine, Instance instance, const std::vector<Target>& targets,
+               Settings settings)
+    : state_(std::make_unique<State>(engine, std::move(instance), std::move(settings))) {
+  state_->retarget(targets);
+}
+
 Solver::Solver(Solver&& other) noexcept = default;
 Solver& Solver::operator=(Solver&& other) noexcept = default;
 Solver::~Solver() = default;
 
+void Solver::retarget(const std::vector<Target>& targets) { state_->retarget(targets); }
 bool Solver::run(const Messages& messages) { return state_->run(messages); }
 bool Solver::step() { return state_->step(); }
 void Solver::save() { state_->save(); }
 Progress Solver::progress() const { return state_->progress(); }
-const Answer& Solver::answer() const { return state_->answer(); }
+bool Solver::finished(std::size_t target) const { return state_->answers().finished(target); }
+const Answer& Solver::answer(std::size_t target) const { return state_->answers().answer(target); }
+
+ItemResults<Answer> Solver::answers() const {
+  std::vector<Answer> all(state_->answers().targets());
+  std::map<std::size_t, std::string> failures;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    try {
+      all[i] = answer(i);
+    } catch (const Error& error) {
+      failures[i] = error.what();
+    }
+  }
+  return {std::move(all), std::move(failures)};
+}
 
 Answer solve(const Engine& engine, Instance instance, Settings settings) {
   Solver solver(engine, std::move(instance), std::move(settings));
   while (solver.step()) {
   }
   return solver.answer();
+}
+
+ItemResults<Answer> solve_all(const Engine& engine, Instance instance,
+                              const std::vector<Target>& targets, Settings settings) {
+  Solver solver(engine, std::move(instance), targets, std::move(settings));
+  while (solver.step()) {
+  }
+  return solver.answers();
 }
 
 }  // namespace modlane::dlog

@@ -10,16 +10,23 @@ namespace {
 
 using namespace std::chrono_literals;
 
+struct WalkCosts {
+  unsigned fewest_walks_per_lane, most_walks_per_lane;
+  double products_per_step, products_per_inversion;
+};
+
 // More lanes share the cost of a dispatch, and more walks in a lane that of an inversion, until the
 // walks leave the caches. With the most, an inversion takes under a tenth of a step.
-constexpr unsigned most_walks_per_lane = 256;
-constexpr unsigned fewest_walks_per_lane = 16;
+WalkCosts costs_in(const Group& group) {
+  return group.is_curve() ? WalkCosts{16, 256, 6, 150} : WalkCosts{1, 4, 1.2, 0};
+}
+
 constexpr unsigned most_excess = 32;
-constexpr double products_per_step = 6;
-constexpr double products_per_inversion = 150;
 constexpr double start_seconds = 2e-6;         // A walk's first point is an addition in GMP.
 constexpr std::size_t lanes_per_start = 2048;  // One thread starts the walks of so many.
 constexpr unsigned residues_per_walk = 7;  // Two in the state, and five in the formula's arrays.
+
+constexpr std::size_t walks_per_part = 1 << 16;
 
 // A walk that is older than this is restarted after its next point, so that a replay is quick.
 constexpr double most_walk_steps = 1 << 17;
@@ -39,8 +46,9 @@ std::uint32_t period(const IterationFunction& iteration) {
 std::pair<std::uint64_t, Coordinates> StartPoints::next() {
   for (;;) {
     const std::uint64_t seed = seed_++ % (std::uint64_t{1} << seed_bits);
-    auto& [coefficients, point] = last_[iteration_.tame(seed) ? 1 : 0];
+    if (!iteration_.runs(seed)) continue;
     Coefficients wanted = iteration_.start(seed);
+    auto& [coefficients, point] = last_[sgn(wanted.b) + 1];
     const auto [entry, is_new] =
         differences_.try_emplace({wanted.a - coefficients.a, wanted.b - coefficients.b});
     if (is_new) entry->second = iteration_.point({entry->first.first, entry->first.second});
@@ -50,14 +58,18 @@ std::pair<std::uint64_t, Coordinates> StartPoints::next() {
   }
 }
 
-Work BatchSize::work(double most_walks, double steps) {
-  const double lanes = std::min(most_excess * most_walks / most_walks_per_lane, 0x1p32);
-  return {.items = static_cast<std::size_t>(lanes), .products = products_per_step * steps};
+Work BatchSize::work(const Problem& problem, double most_walks) {
+  const WalkCosts costs = costs_in(problem.group);
+  const double lanes = std::min(most_excess * most_walks / costs.most_walks_per_lane, 0x1p32);
+  return {.items = static_cast<std::size_t>(lanes),
+          .products = costs.products_per_step * problem.expected_steps()};
 }
 
-BatchSize BatchSize::choose(const Plan& plan, double most_walks, double steps) {
-  const double most_per_lane =
-      std::clamp<std::size_t>(plan.most_array_residues / residues_per_walk, 1, most_walks_per_lane);
+BatchSize BatchSize::choose(const Plan& plan, const Problem& problem, double most_walks) {
+  const WalkCosts costs = costs_in(problem.group);
+  const double steps = problem.expected_steps();
+  const double most_per_lane = std::clamp<std::size_t>(plan.most_array_residues / residues_per_walk,
+                                                       1, costs.most_walks_per_lane);
   const auto shape = [&](double walks, double per_lane) -> BatchSize {
     const double lanes =
         std::min<double>(plan.best_items, std::max(walks / per_lane, std::sqrt(walks)));
@@ -67,15 +79,16 @@ BatchSize BatchSize::choose(const Plan& plan, double most_walks, double steps) {
   const auto seconds = [&](const BatchSize& size) {
     const auto walks = static_cast<double>(size.walks());
     const double rounds = steps * (1 / walks + lag_share / most_walks);
-    const double products = size.walks_per_lane * products_per_step + products_per_inversion;
+    const double products =
+        size.walks_per_lane * costs.products_per_step + costs.products_per_inversion;
     const double starters =
         std::clamp<std::size_t>(size.lanes / lanes_per_start, 1, plan.engine.threads());
     return walks * start_seconds / starters + rounds * plan.seconds(size.lanes, products);
   };
   BatchSize best = shape(most_walks, most_per_lane);
   for (unsigned excess = 1; excess <= most_excess; excess *= 2) {
-    for (auto per_lane = static_cast<unsigned>(most_per_lane); per_lane >= fewest_walks_per_lane;
-         per_lane /= 2) {
+    for (auto per_lane = static_cast<unsigned>(most_per_lane);
+         per_lane >= costs.fewest_walks_per_lane; per_lane /= 2) {
       const BatchSize size = shape(excess * most_walks, per_lane);
       if (seconds(size) < seconds(best)) best = size;
     }
@@ -84,29 +97,36 @@ BatchSize BatchSize::choose(const Plan& plan, double most_walks, double steps) {
 }
 
 WalkBatch::WalkBatch(Engine engine, const IterationFunction& iteration, BatchSize size,
-                     std::uint64_t first_seed)
+                     std::uint64_t first_seed, SavedWalks saved, LastFormula& formula)
     : engine_(std::move(engine)),
       iteration_(iteration),
       size_(size),
       width_(mpz_size(iteration.problem().group.p().get_mpz_t())),
+      coordinates_each_(iteration.problem().group.is_curve() ? 2 : 1),
+      scale_bits_(engine_.plan(Modulus(iteration.problem().group.p())).scale_bits),
+      waiting_(std::move(saved)),
       coordinates_(engine_, iteration.problem().group.p(), size.lanes,
-                   2 * std::size_t{size.walks_per_lane}),
-      walks_(size.walks()) {
+                   coordinates_each_ * size.walks_per_lane),
+      walks_(size.walks()),
+      formula_(formula) {
   std::vector<std::size_t> lanes(size.lanes);
   std::iota(lanes.begin(), lanes.end(), 0);
+  const std::uint64_t seeds_per_walk = iteration.problem().role == Role::alone ? 1 : 3;
   for (std::size_t lane = 0; lane < size.lanes; lane += lanes_per_start) {
-    starts_.emplace_back(iteration, first_seed + lane * size.walks_per_lane);
+    starts_.emplace_back(iteration, first_seed + lane * size.walks_per_lane * seeds_per_walk);
   }
-  for (std::size_t i = 0; i < size.walks_per_lane; ++i) {
+  for (unsigned i = 0; i < size.walks_per_lane; ++i) {
     Restarts all = no_restarts();
+    std::size_t resumed = 0;
+    while (resumed < size.lanes && resume(resumed, i, all)) ++resumed;
     engine_.share_out(starts_.size(), [&](std::size_t range) {
       const std::size_t end = std::min(size.lanes, (range + 1) * lanes_per_start);
-      for (std::size_t lane = range * lanes_per_start; lane < end; ++lane) {
+      for (std::size_t lane = std::max(resumed, range * lanes_per_start); lane < end; ++lane) {
         start(starts_[range], lane, i, all);
       }
     });
-    coordinates_.replace(2 * i, lanes, LimbArray{all.x, width_});
-    coordinates_.replace(2 * i + 1, lanes, LimbArray{all.y, width_});
+    coordinates_.replace(coordinates_each_ * i, lanes, LimbArray{all.x, width_});
+    if (coordinates_each_ == 2) coordinates_.replace(2 * i + 1, lanes, LimbArray{all.y, width_});
   }
 }
 
@@ -117,10 +137,42 @@ WalkBatch::Restarts WalkBatch::no_restarts() const {
 
 void WalkBatch::start(StartPoints& starts, std::size_t lane, unsigned index, Restarts& restarts) {
   const auto [seed, point] = starts.next();
-  walks_[lane * size_.walks_per_lane + index] = {seed, now_, now_};
+  place({seed, 0, 0, limbs_of(point.x), limbs_of(point.y)}, lane, index, restarts);
+}
+
+bool WalkBatch::resume(std::size_t lane, unsigned index, Restarts& restarts) {
+  if (waiting_.size() == 0) return false;
+  place(waiting_[waiting_.size() - 1], lane, index, restarts);
+  waiting_.pop_back();
+  oldest_point_ = std::min(oldest_point_, walks_[lane * size_.walks_per_lane + index].last_point);
+  return true;
+}
+
+void WalkBatch::place(const SavedWalks::Walk& walk, std::size_t lane, unsigned index,
+                      Restarts& restarts) {
+  walks_[lane * size_.walks_per_lane + index] = {walk.seed, now_ - walk.age, now_ - walk.trail};
   restarts.index[lane] = index;
-  mpz_export(&restarts.x[lane * width_], nullptr, -1, sizeof(Limb), 0, 0, point.x.get_mpz_t());
-  mpz_export(&restarts.y[lane * width_], nullptr, -1, sizeof(Limb), 0, 0, point.y.get_mpz_t());
+  std::ranges::copy(walk.x, &restarts.x[lane * width_]);
+  std::ranges::copy(walk.y, &restarts.y[lane * width_]);
+}
+
+// A part has some of each lane's walks, as a state is read by positions. The waiting walks follow.
+std::string WalkBatch::saved_part(std::size_t part) const {
+  const std::size_t indices = std::max<std::size_t>(1, walks_per_part / size_.lanes);
+  const std::size_t parts = (size_.walks_per_lane + indices - 1) / indices;
+  if (part >= parts) return waiting_.bytes((part - parts) * walks_per_part, walks_per_part);
+  SavedWalks saved(iteration_.problem().group);
+  const std::size_t end = std::min<std::size_t>((part + 1) * indices, size_.walks_per_lane);
+  for (std::size_t i = part * indices; i < end; ++i) {
+    const Results x = coordinates_.read(coordinates_each_ * i);
+    const Results y = coordinates_each_ == 2 ? coordinates_.read(2 * i + 1) : x;
+    for (std::size_t lane = 0; lane < size_.lanes; ++lane) {
+      const WalkMetadata& walk = walks_[lane * size_.walks_per_lane + i];
+      saved.add(
+          {walk.seed, now_ - walk.started, now_ - walk.last_point, x.limbs(lane), y.limbs(lane)});
+    }
+  }
+  return saved.bytes();
 }
 
 void WalkBatch::retire(std::span<const std::uint64_t> seeds) {
@@ -148,7 +200,7 @@ void WalkBatch::find_useless_walks(std::vector<unsigned>& chosen) {
 
 WalkBatch::Restarts WalkBatch::choose_restarts() {
   const auto oldest = static_cast<std::uint64_t>(
-      std::clamp(iteration_.expected_steps() / 64, 256.0, most_walk_steps));
+      std::clamp(iteration_.problem().steps_to_collision() / 64, 256.0, most_walk_steps));
   const unsigned none = size_.walks_per_lane;
   std::vector<unsigned> chosen(size_.lanes, none);
   for (const std::size_t walk : std::exchange(at_points_, {})) {
@@ -159,7 +211,8 @@ WalkBatch::Restarts WalkBatch::choose_restarts() {
   find_useless_walks(chosen);
   Restarts restarts = no_restarts();
   for (std::size_t lane = 0; lane < size_.lanes; ++lane) {
-    if (chosen[lane] != none) start(starts_.back(), lane, chosen[lane], restarts);
+    if (chosen[lane] == none || resume(lane, chosen[lane], restarts)) continue;
+    start(starts_.back(), lane, chosen[lane], restarts);
   }
   return restarts;
 }
@@ -183,15 +236,15 @@ std::vector<std::uint32_t> WalkBatch::next_rounds(double most_steps) const {
 
 void WalkBatch::advance(unsigned dp_bits, double most_steps, WorkReport& report) {
   const auto before = std::chrono::steady_clock::now();
-  if (!formula_ || dp_bits != dp_bits_) {
-    formula_ = record_walk_formula(iteration_, size_.walks_per_lane, dp_bits);
-  }
+  const WalkShape shape{size_.walks_per_lane, dp_bits, scale_bits_};
+  if (!formula_ || formula_->first != shape)
+    formula_.emplace(shape, record_walk_formula(iteration_, shape));
   dp_bits_ = dp_bits;
   const Restarts restarts = choose_restarts();
   const std::vector<std::uint32_t> rounds = next_rounds(most_steps);
   const Results results = engine_.run(
-      *formula_, {coordinates_, LimbArray{restarts.index, 1}, LimbArray{restarts.x, width_},
-                  LimbArray{restarts.y, width_}, rounds});
+      formula_->second, {coordinates_, LimbArray{restarts.index, 1}, LimbArray{restarts.x, width_},
+                         LimbArray{restarts.y, width_}, rounds});
 
   const std::uint64_t taken = std::reduce(rounds.begin(), rounds.end(), std::uint64_t{0});
   now_ += taken;

@@ -1,7 +1,7 @@
 // The inner loop of rho, as a formula for the lanes. Montgomery's simultaneous inversion takes one
 // pass to multiply the denominators together and one to take them apart. Here one sweep over a
 // lane's walks finishes a round and begins the next, so sweeps alternate in direction. A step is
-// five products and a square.
+// five products and a square. Modulo a prime there is no inversion, and a step is one product.
 
 #include "apps/dlog/walk_batch.hpp"
 
@@ -117,12 +117,45 @@ class WalkRecorder {
   Index direction_ = 1;
 };
 
+// The lanes hold hash(x) / 2^scale_bits, which the jumps multiply as they would x. So the hash's
+// bits cost nothing, and are the same on every back end.
+void record_walks_modulo_prime(Signature& signature, const IterationFunction& iteration,
+                               const WalkShape& shape) {
+  const ItemState walks = signature.state();
+  const Word restarted = signature.scalar().window(0, 32);
+  const Residue new_x = signature.residue();
+  signature.residue();
+  const Arguments rounds = signature.arguments();
+
+  const Integer& p = iteration.problem().group.p();
+  const Integer scale = Integer(1) << shape.scale_bits;
+  const Integer factor = curves::divide(iteration.hash_factor(), scale, p);
+  const Table jumps(jump_xs(iteration));
+  const auto hash = [&](const Residue& x) { return scale == 1 ? x : x * Residue(scale); };
+  repeat(shape.walks_per_lane, [&](const Index& i) {
+    Residue x = select(Word(i) == restarted, new_x, walks.load(i)) * Residue(factor);
+    Word jump_index = bits(hash(x), 0, iteration.index_bits());
+    repeat(rounds.size(), [&](const Index& part) {
+      repeat(rounds[part], [&] {
+        x *= jumps.gather_vartime(jump_index);
+        const Residue x_hash = hash(x);
+        jump_index = bits(x_hash, 0, iteration.index_bits());
+        emit_vartime(is_distinguished(iteration, x_hash, shape.dp_bits), x_hash, Word(i));
+      });
+    });
+    walks.store(i, x * Residue(curves::divide(1, factor, p)));
+  });
+}
+
 }  // namespace
 
-Formula record_walk_formula(const IterationFunction& iteration, unsigned walks_per_lane,
-                            unsigned dp_bits) {
+Formula record_walk_formula(const IterationFunction& iteration, const WalkShape& shape) {
   return Formula::record([&](Signature& signature) {
-    WalkRecorder(iteration, walks_per_lane, dp_bits).record(signature);
+    if (iteration.problem().group.is_curve()) {
+      WalkRecorder(iteration, shape.walks_per_lane, shape.dp_bits).record(signature);
+    } else {
+      record_walks_modulo_prime(signature, iteration, shape);
+    }
   });
 }
 

@@ -20,22 +20,32 @@ struct WorkRequest {
 
 class Worker {
  public:
-  // The iteration function must outlive it.
+  // The iteration function and the last formula must outlive it.
   Worker(const Engine& engine, const IterationFunction& iteration, double most_walks,
-         std::optional<std::uint64_t> seed);
+         std::optional<std::uint64_t> seed, LastFormula& formula);
 
+  // It is random, and so tells workers apart.
+  [[nodiscard]] std::uint64_t first_seed() const { return seed_; }
   [[nodiscard]] std::size_t walks() const { return size_.walks(); }
   // `interrupted` may be empty.
   WorkReport work(const WorkRequest& request, const std::function<bool()>& interrupted);
 
+  // Takes saved walks, before the first work.
+  void resume(std::string_view bytes) { saved_.add(bytes); }
+  // As WalkBatch::saved_part.
+  std::string saved_part(std::size_t part);
+
  private:
-  [[nodiscard]] BatchSize choose_size(double most_walks) const;
-  void advance(const WorkRequest& request, WorkReport& report);
+  [[nodiscard]] BatchSize choose_size() const;
+  void attempt(const std::function<void()>& step);
 
   const IterationFunction& iteration_;
+  LastFormula& formula_;
   Placement placement_;
   std::uint64_t seed_;
+  double most_walks_;
   BatchSize size_;
+  SavedWalks saved_;
   std::optional<WalkBatch> batch_;
 };
 

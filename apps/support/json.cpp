@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "modlane/status.hpp"
 
@@ -26,11 +27,17 @@ constexpr std::ptrdiff_t max_control_characters = 4'000'000;
               ", column " + std::to_string(position - before.rfind('\n')));
 }
 
+/// Tells the end of the text from a token or comment that it cuts short.
+bool ends_well(const Json::exception& error) {
+  return std::string_view(error.what()).find("unexpected end of input") != std::string_view::npos;
+}
+
 /// The members that Json::sax_parse calls.
 struct Events {
   bool emit(JsonValue::Kind kind, std::string_view value = {}) {
     visit({kind, depth, name, value});
     name.clear();
+    may_end = false;
     if (kind >= JsonValue::object && ++depth > max_json_depth) throw Error("nested too deeply");
     return true;
   }
@@ -58,9 +65,10 @@ struct Events {
     name = value;
     return true;
   }
-  [[noreturn]] bool parse_error(std::size_t read, const std::string& /*token*/,
-                                const Json::exception& error) const {
-    refuse_at(text, read - 1,
+  [[nodiscard]] bool parse_error(std::size_t read, const std::string& /*token*/,
+                                 const Json::exception& error) const {
+    if (may_end && start + read > text.size() && ends_well(error)) return false;
+    refuse_at(text, start + read - 1,
               error.id == number_overflow ? "a number without quotes is too large" : "not JSON");
   }
 
@@ -68,12 +76,11 @@ struct Events {
   const std::function<void(const JsonValue&)>& visit;
   std::size_t depth = 0;
   std::string name{};
+  std::size_t start = 0;  ///< Of this document in the text.
+  bool may_end = false;   ///< The text may end here, between the documents of a sequence.
 };
 
-}  // namespace
-
-void read_json(std::string_view text, bool allow_comments,
-               const std::function<void(const JsonValue&)>& visit) {
+void require_parsable(std::string_view text) {
   // The parser would take it for the end.
   if (const std::size_t nul = text.find('\0'); nul != std::string_view::npos) {
     if (nul < 4) throw Error("not JSON in UTF-8; is it UTF-16?");
@@ -84,9 +91,27 @@ void read_json(std::string_view text, bool allow_comments,
       std::ranges::count_if(text, is_control) > max_control_characters) {
     throw Error("there are more than 4000000 tabs and line ends");
   }
+}
+
+}  // namespace
+
+void read_json(std::string_view text, bool allow_comments,
+               const std::function<void(const JsonValue&)>& visit) {
+  require_parsable(text);
   Events events{text, visit};
   Json::sax_parse(text.data(), text.data() + text.size(), &events, Json::input_format_t::json, true,
                   allow_comments);
+}
+
+void read_json_sequence(std::string_view text, const std::function<void(const JsonValue&)>& visit) {
+  require_parsable(text);
+  // The parser leaves a stream just after a document's last bracket.
+  std::istringstream stream{std::string(text)};
+  Events events{text, visit};
+  do {
+    events.start = stream.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in);
+    events.may_end = true;
+  } while (Json::sax_parse(stream, &events, Json::input_format_t::json, false, true));
 }
 
 }  // namespace modlane

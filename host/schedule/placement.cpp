@@ -193,6 +193,8 @@ Plan plan_for(Engine engine, const kernels::Backend& backend, const kernels::Lay
   unsigned longest = std::min<std::size_t>(std::size_t{layout.limbs} * layout.limb_bits,
                                            engine.most_modulus_bits());
   while (longest > 1 && limbs_at(longest) > layout.limbs) --longest;
+  const kernels::Descriptor& reduction = describe(layout.reducer);
+  const bool scaled = reduction.montgomery_form() && !reduction.custom_addition;
   return {
       .engine = std::move(engine),
       .hardware = hardware_of(backend),
@@ -205,7 +207,8 @@ Plan plan_for(Engine engine, const kernels::Backend& backend, const kernels::Lay
       .longest_bits = longest,
       .residue_bytes = layout.limbs * (backend.offloads() ? layout.limb_bits / 8 : sizeof(Limb)),
       .most_array_residues = rating.most_array_residues,
-      .product_seconds = rating.product_seconds};
+      .product_seconds = rating.product_seconds,
+      .scale_bits = scaled ? reduction.scale_limbs(layout.limbs) * layout.limb_bits : 0};
 }
 
 }  // namespace

@@ -1,5 +1,4 @@
-// The files of `modlane dlog`: instances in JSON, and checkpoints of distinguished points. Link
-// modlane::dlog.
+// The files of `modlane dlog`: instances and checkpoints. Link modlane::dlog.
 #pragma once
 
 #include "modlane/dlog.hpp"
@@ -7,22 +6,29 @@
 namespace modlane::dlog {
 
 inline constexpr std::size_t max_instances = 100'000;
+inline constexpr std::size_t max_targets = 1'000'000;  ///< Of one instance.
 
-/// One entry of a JSON text.
+/// One instance of a text.
 struct Item {
-  std::optional<Instance> instance;  ///< It is as written, and a Solver checks it.
-  std::string failure;               ///< If there is no instance, this says why.
+  /// It is as written, but with no target, and a Solver checks it.
+  std::optional<Instance> instance;
+  std::string failure;  ///< If there is no instance, this says why.
+  /// If there is no instance, there are as many empty ones as the text had, and at least one.
+  std::vector<Target> targets = {};
 };
 
-/// Gives one item at a time, as a short expression can have a long value. Throws Error, before the
-/// first, unless the text is one JSON object or an array of at most max_instances entries.
-void read_instances(std::string_view json, const std::function<void(const Item&)>& use);
+/// Gives one item at a time, as a short expression can have a long value. The text is JSON objects
+/// or arrays of them, one after another, or else Kangaroo's file. Throws Error, before the first
+/// item, if it is neither or has more than max_instances.
+void read_instances(std::string_view text, const std::function<void(const Item&)>& use);
 
 /// Gives a line that is the same for every spelling of an instance, or nothing if checked() refuses
 /// the instance. A job of several instances is described by their lines, joined in order.
 std::string describe(const Instance& instance);
+/// The same for these targets, as if each had an instance of its own.
+std::string describe(const Instance& instance, std::span<const Target> targets);
 
-/// A checkpoint: a journal in a text file that only grows. The command and Python read and write
+/// A checkpoint: a journal in a text file. The command and Python read and write
 /// the same files. It is locked while this object lives.
 class PointFile final : public Journal {
  public:
@@ -38,7 +44,9 @@ class PointFile final : public Journal {
   /// If the disk is full, the points wait in memory for the next try.
   void add(std::string_view search, std::string_view bytes) override;
   void read(std::string_view search, const std::function<void(std::string_view)>& use) override;
-  /// Writes the points that wait, and tells whether all are now on the disk.
+  /// The file shrinks once most of it has been dropped.
+  bool drop(std::string_view search) override;
+  /// Writes the records that wait, and tells whether all are now on the disk. The file may shrink.
   bool flush();
 
  private:

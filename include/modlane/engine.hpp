@@ -230,6 +230,8 @@ struct Plan {
   std::size_t residue_bytes = 0;
   std::size_t most_array_residues = 0;  ///< For each item, in its arrays and states.
   double product_seconds = 0;  ///< A worker's time for one item's product, when it is full.
+  /// There, bits(a * 2^scale_bits) needs no product. Modulus::hash_factor is the same everywhere.
+  unsigned scale_bits = 0;
 
   /// The time that so many items take for so many products each.
   [[nodiscard]] double seconds(std::size_t items, double products) const;

@@ -21,5 +21,7 @@ struct JsonValue {
 /// Throws Error, which gives the place but repeats no text, unless this is JSON.
 void read_json(std::string_view text, bool allow_comments,
                const std::function<void(const JsonValue&)>& visit);
+/// The same for any number of documents in a row, as in JSON Lines. Comments are allowed.
+void read_json_sequence(std::string_view text, const std::function<void(const JsonValue&)>& visit);
 
 }  // namespace modlane

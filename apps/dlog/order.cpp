@@ -1,0 +1,203 @@
+#include "apps/dlog/order.hpp"
+
+#include <algorithm>
+#include <sstream>
+#include <utility>
+
+namespace modlane::dlog {
+namespace {
+
+// Five more digits take about ten times the curves, which leave no real chance of a shorter factor.
+constexpr unsigned stage_digits = 5;
+// Walks need a base of large order, so baby steps rule out those of up to so many bits.
+constexpr unsigned small_order_bits = 32;
+
+Integer width_of(const Interval& interval) { return interval.high - interval.low + 1; }
+std::size_t digits_of(const Integer& n) { return mpz_sizeinbase(n.get_mpz_t(), 10); }
+
+Integer named_order(const Weierstrass& curve) {
+  for (const std::string& name : Curve::names()) {
+    const CheckedInstance named(instance_on(name));
+    const Weierstrass& other = named.group().curve();
+    if (other.p == curve.p && other.a == curve.a && other.b == curve.b) return named.given().n;
+  }
+  return 0;
+}
+
+}  // namespace
+
+OrderFinder::OrderFinder(Searcher& searcher, const CheckedInstance& instance)
+    : searcher_(searcher), instance_(instance), order_(instance.given().n) {
+  if (!instance.group().is_curve()) order_ = gcd(order_, instance.group().p() - 1);
+  if (Journal* journal = searcher.settings().journal) {
+    journal->read(name(), [&](std::string_view record) { resume(record); });
+  }
+  if (order_ == 0) guess_multiple();
+  if (unsplit_ == 0) unsplit_ = order_;
+}
+
+// Anomalous curves have p points and supersingular ones p + 1. By Hasse's bound, any curve has
+// within 2 sqrt(p) of p + 1. An interval is worth that search only if it is about as wide.
+void OrderFinder::guess_multiple() {
+  const Integer& p = instance_.group().p();
+  for (const Integer& guess : {Integer(1), p, Integer(p + 1)}) {
+    if (order_ == 0 && !instance_.group().times(guess, instance_.base())) order_ = guess;
+  }
+  if (order_ == 0 && bit_length(p) > max_hasse_bits)
+    order_ = named_order(instance_.group().curve());
+  if (order_ != 0) return;
+
+  const Integer reach = sqrt(4 * p);
+  const Interval hasse{p + 1 - reach, p + 1 + reach};
+  const std::optional<Interval>& interval = instance_.given().interval;
+  const bool cheap = bit_length(reach) < small_order_bits;
+  if (!cheap) ranges_.push_back({1, Integer(1) << small_order_bits});
+  const bool worth_it = cheap || !interval || reach < width_of(*interval);
+  if (bit_length(p) <= max_hasse_bits && worth_it) ranges_.push_back(hasse);
+}
+
+void OrderFinder::begin_search() {
+  const Interval range = ranges_.front();
+  const Group& group = instance_.group();
+  const auto fetch = [&group, this, range](std::size_t /*first*/, std::size_t /*count*/) {
+    return std::vector{group.times(-range.low, instance_.base())};
+  };
+  const auto found = [this, range](std::size_t /*target*/, const Answer& answer) {
+    ranges_.pop_front();
+    if (!answer.k) return;
+    ranges_.clear();
+    unsplit_ = order_ = range.low + *answer.k;
+    ++steps_;
+    if (answer.steps != 0) save();
+  };
+  search_.emplace(searcher_, Problem{group, instance_.base(), {}, 0, width_of(range)},
+                  Search::Targets{.size = 1,
+                                  .fetch = fetch,
+                                  .admit = [](std::size_t /*target*/) { return true; },
+                                  .found = found,
+                                  .may_give_up = false});
+}
+
+unsigned OrderFinder::needed(const Power& power) {
+  unsigned left = power.exponent;
+  for (; left != 0 && !instance_.group().times(order_ / power.base, instance_.base()); --left) {
+    order_ /= power.base;
+  }
+  return left;
+}
+
+// Modulo a prime the multiple is long and the steps are cheap, so ECM gets only about the time that
+// a search of what is left of the interval would take.
+bool OrderFinder::has_factored_enough() const {
+  const std::optional<Interval>& interval = instance_.given().interval;
+  if (unsplit_ <= 1 || !interval || digits_done_ == 0) return unsplit_ <= 1;
+  if (instance_.group().is_curve())
+    return digits_done_ >= digits_of(width_of(*interval)) + stage_digits;
+  const std::size_t digits = digits_of(width_of(*interval) * unsplit_ / order_);
+  return digits_done_ >= 2 * stage_digits && 3 * digits_done_ >= 2 * digits;
+}
+
+bool OrderFinder::may_hide_primes() const { return unsplit_ != 1 && !instance_.group().is_curve(); }
+
+void OrderFinder::step_factoring() {
+  const unsigned digits = digits_done_ + stage_digits;
+  if (!factorizer_) {
+    // With a seed, a run that carries on splits the order as the last one did.
+    factorizer_.emplace(searcher_.engine(),
+                        Effort{.digits = digits <= max_effort_digits ? digits : 0, .seed = 0});
+    resumed_ ? factorizer_->add(*std::exchange(resumed_, {})) : factorizer_->add(unsplit_);
+  }
+  factorizer_->step();
+  ++steps_;
+  const std::optional<Factorization> parts = factorizer_->take();
+  if (!parts) return;
+  factorizer_.reset();
+  digits_done_ = digits;
+
+  for (const Power& power : parts->primes) primes_.insert(primes_.end(), needed(power), power.base);
+  unsplit_ = 1;
+  for (const Power& power : parts->composites) {
+    for (unsigned left = needed(power); left != 0; --left) unsplit_ *= power.base;
+  }
+}
+
+bool OrderFinder::step() {
+  if (search_) {
+    if (!search_->step()) search_.reset();
+  } else if (!ranges_.empty()) {
+    begin_search();
+  } else if (!has_factored_enough()) {
+    step_factoring();
+    // Work of under a second is not worth a record.
+    if (Clock::now() >= save_due_ || (has_factored_enough() && saved_steps_ != 0)) save();
+  }
+  return search_ || !ranges_.empty() || !has_factored_enough();
+}
+
+std::string OrderFinder::name() const { return "order " + instance_.line({}); }
+
+// A record is a line of numbers: the steps, the digits done, the order and its unsplit part. Then
+// come lists, each after its length: the primes; and, of the unsplit part, the prime powers and the
+// cofactors that the factorizer holds.
+void OrderFinder::save() {
+  if (search_) search_->save();
+  Journal* journal = searcher_.settings().journal;
+  if (journal == nullptr || std::exchange(saved_steps_, steps_) == steps_) return;
+  std::ostringstream record;
+  record << steps_ << ' ' << digits_done_ << ' ' << order_ << ' ' << unsplit_ << ' '
+         << primes_.size();
+  for (const Integer& prime : primes_) record << ' ' << prime;
+  const Factorizer::Partial work = factorizer_ ? factorizer_->snapshot()[0] : Factorizer::Partial{};
+  record << ' ' << work.known.primes.size();
+  for (const Power& power : work.known.primes) record << ' ' << power.base << ' ' << power.exponent;
+  record << ' ' << work.open.size();
+  for (const auto& [power, level, curves, sigma] : work.open) {
+    record << ' ' << power.base << ' ' << power.exponent << ' ' << level << ' ' << curves << ' '
+           << sigma;
+  }
+  journal->add(name(), record.str());
+  save_due_ = Clock::now() + std::chrono::seconds(30);
+}
+
+void OrderFinder::resume(std::string_view record) {
+  std::istringstream numbers{std::string(record)};
+  std::uint64_t steps = 0;
+  if (!(numbers >> steps) || steps <= steps_) return;
+  saved_steps_ = steps_ = steps;
+  numbers >> digits_done_ >> order_ >> unsplit_;
+  const auto read_list = [&](auto& list, const auto& read) {
+    std::size_t length = 0;
+    list.clear();
+    for (numbers >> length; list.size() < length && numbers;) read(list.emplace_back());
+  };
+  Factorizer::Partial work{{unsplit_}};
+  read_list(primes_, [&](Integer& prime) { numbers >> prime; });
+  read_list(work.known.primes, [&](Power& power) { numbers >> power.base >> power.exponent; });
+  read_list(work.open, [&](Factorizer::Cofactor& part) {
+    numbers >> part.power.base >> part.power.exponent >> part.level >> part.curves >> part.sigma;
+  });
+  Integer product = unsplit_;
+  for (const Integer& prime : primes_) product *= prime;
+  if (!numbers || order_ <= 0 || product != order_ ||
+      instance_.group().times(order_, instance_.base())) {
+    throw Error("not a record of this base's order");
+  }
+  resumed_.reset();
+  if (!work.open.empty()) resumed_ = std::move(work);
+}
+
+Progress OrderFinder::progress() const {
+  if (!search_) return {.factor_digits = digits_done_};
+  Progress now = search_->progress();
+  now.finding_order = true;
+  return now;
+}
+
+std::vector<Integer> OrderFinder::factors() const {
+  std::vector<Integer> all = primes_;
+  std::ranges::sort(all);
+  if (unsplit_ != 1) all.push_back(unsplit_);
+  return all;
+}
+
+}  // namespace modlane::dlog
