@@ -76,8 +76,8 @@ class CollisionSearch {
   std::optional<Integer> logarithm_;
 
   WorkReport unsaved_;
-  Clock::time_point points_due_ = Clock::now() + std::chrono::seconds(1);
-  Clock::time_point walks_due_ = points_due_;
+  Clock::time_point points_due_ = Clock::now() + std::chrono::milliseconds(50);
+  Clock::time_point walks_due_ = Clock::now() + std::chrono::seconds(1);
   bool walks_moved_ = false;
   bool replays_moved_ = false;
   unsigned next_copy_ = 0;

@@ -10,6 +10,7 @@
 #include <sstream>
 
 #include "modlane/dlog_files.hpp"
+#include "modlane/files.hpp"
 #include "modlane/hex.hpp"
 #include "modlane/support/json.hpp"
 #include "modlane/text.hpp"
@@ -380,6 +381,7 @@ Item read_kangaroo(std::string_view text) {
 }  // namespace
 
 void read_instances(std::string_view text, const std::function<void(const Item&)>& use) {
+  text = without_byte_order_mark(text);
   const std::size_t first = text.find_first_not_of(" \t\r\n");
   const bool is_kangaroo =
       first != std::string_view::npos && text.find('\0') == std::string_view::npos &&

@@ -21,12 +21,18 @@ void require_bits(const char* name, const Integer& number, std::size_t most) {
   if (bit_length(number) > most) throw Error(fmt::format("{} is longer than {} bits", name, most));
 }
 
+// Checking p and n takes longer than a small search, and a thread's next group is often its last.
+Instance& last_sound() {
+  thread_local Instance instance{2, 0, 0, 0, {}, {}};
+  return instance;
+}
+
 Instance with_checked_numbers(Instance instance) {
   auto& [p, a, b, n, base, target, interval, form] = instance;
   const bool curve = form != Form::multiplicative;
   const std::size_t most_order_bits = curve ? max_order_bits : max_modulus_bits;
   require_bits("p", p, curve ? max_field_bits : max_modulus_bits);
-  require(is_prime(p), "p is not prime");
+  require(p == last_sound().p || is_prime(p), "p is not prime");
   a = curve ? mod(a, p) : 0;
   b = curve ? mod(b, p) : 0;
   require(n >= 0, "wrong order: n is negative");
@@ -73,9 +79,10 @@ CheckedInstance::CheckedInstance(Instance instance)
   auto& [p, a, b, n, base, target, interval, form] = given_;
   base = reduced(base, group_.is_curve() ? "P" : "g");
   base_ = map(base);
-  require(!group_.times(n, base_), group_.is_curve()
-                                       ? "wrong order: n times P is not the point at infinity"
-                                       : "wrong order: g^n is not 1");
+  require(given_ == last_sound() || !group_.times(n, base_),
+          group_.is_curve() ? "wrong order: n times P is not the point at infinity"
+                            : "wrong order: g^n is not 1");
+  last_sound() = given_;
   constexpr std::array forms{"", "montgomery ", "edwards ", "multiplicative "};
   line_start_ = fmt::format("{}{} {} {} {} {}", forms.at(static_cast<std::size_t>(form)),
                             p.get_str(), a.get_str(), b.get_str(), n.get_str(), spell(base));

@@ -90,6 +90,7 @@ unsigned OrderFinder::needed(const Power& power) {
 // a search of what is left of the interval would take.
 bool OrderFinder::has_factored_enough() const {
   const std::optional<Interval>& interval = instance_.given().interval;
+  if (parts_) return false;
   if (unsplit_ <= 1 || !interval || digits_done_ == 0) return unsplit_ <= 1;
   if (instance_.group().is_curve())
     return digits_done_ >= digits_of(width_of(*interval)) + stage_digits;
@@ -109,16 +110,36 @@ void OrderFinder::step_factoring() {
   }
   factorizer_->step();
   ++steps_;
-  const std::optional<Factorization> parts = factorizer_->take();
-  if (!parts) return;
-  factorizer_.reset();
-  digits_done_ = digits;
+  parts_ = factorizer_->take();
+  if (parts_) factorizer_.reset();
+}
 
-  for (const Power& power : parts->primes) primes_.insert(primes_.end(), needed(power), power.base);
+// Each prime takes a multiplication by the whole order, and there may be hundreds.
+void OrderFinder::take_part() {
+  ++steps_;
+  if (!parts_->primes.empty()) {
+    const Power power = std::move(parts_->primes.back());
+    parts_->primes.pop_back();
+    primes_.insert(primes_.end(), needed(power), power.base);
+    for (unsigned i = 0; i < power.exponent; ++i) unsplit_ /= power.base;
+    return;
+  }
   unsplit_ = 1;
-  for (const Power& power : parts->composites) {
+  for (const Power& power : parts_->composites) {
     for (unsigned left = needed(power); left != 0; --left) unsplit_ *= power.base;
   }
+  parts_.reset();
+  digits_done_ += stage_digits;
+}
+
+Factorizer::Partial OrderFinder::work_in_hand() const {
+  if (factorizer_) return factorizer_->snapshot()[0];
+  if (!parts_) return {};
+  Factorizer::Partial work{{unsplit_, parts_->primes}};
+  for (const Power& power : parts_->composites) {
+    work.open.push_back(Factorizer::Cofactor::after_effort(power, digits_done_ + stage_digits));
+  }
+  return work;
 }
 
 bool OrderFinder::step() {
@@ -127,7 +148,7 @@ bool OrderFinder::step() {
   } else if (!ranges_.empty()) {
     begin_search();
   } else if (!has_factored_enough()) {
-    step_factoring();
+    parts_ ? take_part() : step_factoring();
     // Work of under a second is not worth a record.
     if (Clock::now() >= save_due_ || (has_factored_enough() && saved_steps_ != 0)) save();
   }
@@ -147,7 +168,7 @@ void OrderFinder::save() {
   record << steps_ << ' ' << digits_done_ << ' ' << order_ << ' ' << unsplit_ << ' '
          << primes_.size();
   for (const Integer& prime : primes_) record << ' ' << prime;
-  const Factorizer::Partial work = factorizer_ ? factorizer_->snapshot()[0] : Factorizer::Partial{};
+  const Factorizer::Partial work = work_in_hand();
   record << ' ' << work.known.primes.size();
   for (const Power& power : work.known.primes) record << ' ' << power.base << ' ' << power.exponent;
   record << ' ' << work.open.size();
@@ -183,7 +204,7 @@ void OrderFinder::resume(std::string_view record) {
     throw Error("not a record of this base's order");
   }
   resumed_.reset();
-  if (!work.open.empty()) resumed_ = std::move(work);
+  if (!work.open.empty() || !work.known.primes.empty()) resumed_ = std::move(work);
 }
 
 Progress OrderFinder::progress() const {

@@ -37,6 +37,8 @@ class OrderFinder {
   void guess_multiple();
   void begin_search();
   void step_factoring();
+  void take_part();
+  [[nodiscard]] Factorizer::Partial work_in_hand() const;
   // Divides the order by the power's base as often as it can, and returns the exponent that is
   // left.
   unsigned needed(const Power& power);
@@ -55,6 +57,7 @@ class OrderFinder {
   unsigned digits_done_ = 0;
   std::optional<Factorizer> factorizer_;
   std::optional<Factorizer::Partial> resumed_;
+  std::optional<Factorization> parts_;  // Those of the unsplit part, once the factorizer is done.
 
   std::uint64_t steps_ = 0;  // Calls of the factorizer in all runs. The latest record has the most.
   std::uint64_t saved_steps_ = 0;

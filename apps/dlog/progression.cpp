@@ -13,8 +13,14 @@ constexpr double fewest_keys_for_lanes = 256;
 constexpr unsigned most_radius = 32;
 constexpr unsigned most_radius_off_processor = 2;  // A long formula would not fit an SPU.
 constexpr double lanes_per_call = 128;
+// In a shorter call, threads would mostly wait for each other.
+constexpr double fewest_seconds_to_share = 2e-3;
 
 }  // namespace
+
+double KeyBlocks::key_seconds(const Plan& plan, const Group& group) {
+  return plan.product_seconds * (group.is_curve() ? 4 : 1);
+}
 
 // A longer block has less overhead for each key, and takes longer to compile.
 unsigned KeyBlocks::radius_for(const Plan& plan, double progressions, double length) {
@@ -130,8 +136,11 @@ std::vector<std::uint64_t> KeyBlocks::next(std::span<Point> centres, const Point
     std::ranges::copy(limbs_of(centres[i]->x), &xs[i * width]);
     std::ranges::copy(limbs_of(centres[i]->y), &ys[i * width]);
   }
-  const Results next_x = plan_.engine.run(
-      *formula_, {LimbArray{xs, width}, LimbArray{ys, width}, leap->x, leap->y}, group_.p());
+  const bool brief = keys.size() * key_seconds(plan_, group_) < fewest_seconds_to_share;
+  const Results next_x =
+      plan_.engine.with_threads(brief ? 1 : plan_.engine.threads())
+          .run(*formula_, {LimbArray{xs, width}, LimbArray{ys, width}, leap->x, leap->y},
+               group_.p());
   const Results next_y = next_x.output(1);
   for (std::size_t k = 0; k < size(); ++k) {
     const Results low = next_x.output(2 * k + 2);

@@ -12,6 +12,7 @@ namespace modlane::dlog {
 // one denominator and need no y, so a key costs three and a half products.
 class KeyBlocks {
  public:
+  static double key_seconds(const Plan& plan, const Group& group);
   // The radius that suits so many progressions of this length.
   static unsigned radius_for(const Plan& plan, double progressions, double length);
 

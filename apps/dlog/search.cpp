@@ -27,7 +27,7 @@ Searcher::Searcher(Engine engine, const Group& group, Settings settings)
     : engine_(std::move(engine)),
       settings_(std::move(settings)),
       plan_(engine_.plan(Modulus(group.p()))),
-      step_seconds_(plan_.product_seconds * (group.is_curve() ? 4 : 1) + probe_seconds) {}
+      step_seconds_(KeyBlocks::key_seconds(plan_, group) + probe_seconds) {}
 
 // A kept table is made anew only at twice the size, so all of them cost at most twice the last.
 double Searcher::table_size(const Problem& problem, std::size_t targets) const {

@@ -104,7 +104,7 @@ class Solver::State {
     const Interrupter unbroken([] {});
     answers_->save();
     if (search_) search_->save();
-    if (finder_ && !has_order_) finder_->save();
+    if (finder_) finder_->save();
   }
 
   [[nodiscard]] Progress progress() const {

@@ -1,4 +1,4 @@
-// The time of a step of rho and of a whole logarithm. With the argument "steps [COUNT]", how many
+// The time of a step of rho and of whole logarithms. With the argument "steps [COUNT]", how many
 // steps instances take.
 #include <fmt/core.h>
 
@@ -72,24 +72,49 @@ Table step_rows() {
   return rows;
 }
 
+struct Planted {
+  dlog::Instance instance;
+  Integer k;
+  std::string pari_set_up, pari_call;
+};
+
+Planted planted_on_curve(unsigned bits) {
+  const Weierstrass curve = curve_of_order(bits);
+  const Integer k = random_below(curve.order, 1)[0];
+  const curves::Coordinates target = known_multiple(curve, k).value();
+  return {dlog::instance_on(Curve(curve), target), k,
+          fmt::format("e=ellinit([{},0],{})", curve.a.get_str(), curve.p.get_str()),
+          fmt::format("elllog(e,[{},{}],[{},{}],{})", target.x.get_str(), target.y.get_str(),
+                      curve.x.get_str(), curve.y.get_str(), curve.order.get_str())};
+}
+
+Planted planted_modulo_prime(unsigned bits, unsigned field_bits) {
+  Integer order = random_odd(bits);
+  while (!is_prime(order)) order += 2;
+  Integer p = random_odd(field_bits) / (2 * order) * (2 * order) + 1;
+  while (!is_prime(p)) p += 2 * order;
+  const Integer g = curves::power(3, (p - 1) / order, p);
+  const Integer k = random_below(order, 1)[0];
+  const Integer h = curves::power(g, k, p);
+  dlog::Instance instance = dlog::instance_modulo(p, g, h);
+  instance.n = order;
+  return {instance, k, fmt::format("g=Mod({},{})", g.get_str(), p.get_str()),
+          fmt::format("znlog({},g,{})", h.get_str(), order.get_str())};
+}
+
 // In each round both solve one new instance. Both times are the processor's, and PARI's is by its
 // own clock, so without its start.
-Comparison logarithm_against_pari(const std::string& backend, unsigned bits) {
-  std::vector<Round> rounds(9);
+Comparison logarithm_against_pari(const std::string& backend, std::size_t count,
+                                  const std::function<Planted()>& plant) {
+  std::vector<Round> rounds(count);
   for (std::size_t i = 0; i < rounds.size(); ++i) {
-    const Weierstrass curve = curve_of_order(bits);
-    const Integer k = random_below(curve.order, 1)[0];
-    const curves::Coordinates target = known_multiple(curve, k).value();
-    const dlog::Instance instance = dlog::instance_on(Curve(curve), target);
+    const auto [instance, k, set_up, call] = plant();
     const std::clock_t start = std::clock();
     const dlog::Answer answer = dlog::solve(one_core(backend), instance, {.seed = i});
     rounds[i].ours = 1e9 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
 
-    std::istringstream output(run_gp(
-        fmt::format("e=ellinit([{},0],{}); t=getabstime(); print(elllog(e,[{},{}],[{},{}],{})); "
-                    "print(getabstime()-t)",
-                    curve.a.get_str(), curve.p.get_str(), target.x.get_str(), target.y.get_str(),
-                    curve.x.get_str(), curve.y.get_str(), curve.order.get_str())));
+    std::istringstream output(
+        run_gp(fmt::format("{}; t=getabstime(); print({}); print(getabstime()-t)", set_up, call)));
     Integer theirs = -1;
     output >> theirs >> rounds[i].peer;
     rounds[i].peer *= 1e6;
@@ -98,12 +123,47 @@ Comparison logarithm_against_pari(const std::string& backend, unsigned bits) {
   return summarise(rounds);
 }
 
+// Each call builds its table anew. The yardstick is 15,000 products for each target.
+Comparison targets_against_openssl(const std::string& backend) {
+  constexpr std::size_t count = 1000;
+  const Curve curve("secp256k1");
+  const Integer limit = Integer(1) << 32;
+  const Numbers ks = random_below(limit, count);
+  std::vector<dlog::Target> targets;
+  for (const Integer& k : ks) targets.push_back({known_multiple(curve.parameters(), k)});
+  const dlog::Instance instance = dlog::instance_on(curve, {}, {{0, limit - 1}});
+  const auto solve = [&] {
+    Numbers found;
+    for (const dlog::Answer& answer : dlog::solve_all(one_core(backend), instance, targets))
+      found.push_back(answer.k.value_or(-1));
+    require_equal(found, ks);
+  };
+  const Integer m = random_odd(256);
+  const Numbers a = random_below(m, 64);
+  Numbers products(a.size());
+  Contender peer = openssl_chain(products, a, a, m, 1000);
+  peer.operations /= 15'000;
+  return compare({count, solve}, peer);
+}
+
 Table logarithm_rows() {
   Table rows;
+  const std::string no_pari = unless(installed("gp"), "PARI");
   for (const std::string backend : {ifma, "avx2"}) {
-    rows.push_back({"One logarithm, 42-bit prime order, " + backend, "PARI", backend, 1,
-                    [=] { return logarithm_against_pari(backend, 42); },
-                    unless(installed("gp"), "PARI")});
+    rows.push_back(
+        {"One logarithm, 42-bit prime order, " + backend, "PARI", backend, 1,
+         [=] { return logarithm_against_pari(backend, 9, [] { return planted_on_curve(42); }); },
+         no_pari});
+    rows.push_back({"One logarithm, 40-bit prime order modulo 1024 bits, " + backend, "PARI",
+                    backend, backend == "avx2" ? 1.0 : 4.0,
+                    [=] {
+                      return logarithm_against_pari(backend, 31,
+                                                    [] { return planted_modulo_prime(40, 1024); });
+                    },
+                    no_pari});
+    rows.push_back({"Each of 1000 targets below 2^32, secp256k1, " + backend,
+                    "15,000 OpenSSL products", backend, 1,
+                    [=] { return targets_against_openssl(backend); }});
   }
   return rows;
 }

@@ -16,7 +16,7 @@ from . import _loading, paillier
 from ._arithmetic import add, inv, mul, neg, pow, reduce, sqr, sub
 from ._batch import Batch
 from ._curves import PrivateKey, ecdh, public_keys, random_scalars, sign, verify
-from ._dlog import Group, dlog
+from ._dlog import DlogTable, EdwardsGroup, Group, MontgomeryGroup, MultiplicativeGroup, dlog
 from ._ecies import Scheme, decrypt, encrypt, read_public_key
 from ._ecm import ecm
 from ._engine import Options, backends
@@ -62,6 +62,8 @@ __all__ = [
     "Arguments",
     "Array",
     "Batch",
+    "DlogTable",
+    "EdwardsGroup",
     "Emitted",
     "Error",
     "FixedBase",
@@ -71,6 +73,8 @@ __all__ = [
     "ItemError",
     "ItemState",
     "Mask",
+    "MontgomeryGroup",
+    "MultiplicativeGroup",
     "Options",
     "Plan",
     "PrivateKey",

@@ -299,16 +299,36 @@ def encrypt(
 ) -> list[bytes | None]: ...
 
 _Pair: TypeAlias = tuple[int, int] | None
-
-def curve_numbers(curve: Curve, /) -> tuple[int, int, int, int, _Pair]: ...
+_Target: TypeAlias = tuple[_Pair, bool, str]
+_Logarithms: TypeAlias = tuple[list[int | None], list[str]]
 
 class DlogInstance:
     @staticmethod
-    def make(p: int, a: int, b: int, n: int, base: _Pair, interval: _Pair, /) -> DlogInstance: ...
-    def with_target(self, target: _Pair, /) -> DlogInstance: ...
+    def make(
+        form: int, p: int, a: int, b: int, n: int, base: _Pair, interval: _Pair, /
+    ) -> DlogInstance: ...
+    @staticmethod
+    def named(curve: str, interval: _Pair, /) -> DlogInstance: ...
+    def targets_at(self, xs: list[int], /) -> list[_Target]: ...
 
+class DlogSolver:
+    @staticmethod
+    def make(
+        instance: DlogInstance,
+        engine: Engine,
+        memory: int | None,
+        miss_chance: float,
+        targets: int,
+        /,
+    ) -> DlogSolver: ...
+    def solve(
+        self, targets: list[_Target], report: Callable[[str], object] | None, /
+    ) -> _Logarithms: ...
+
+def decode_targets(curve: str, encoded: list[bytes], /) -> list[_Target]: ...
 def find_logarithms(
-    instances: list[DlogInstance],
+    instance: DlogInstance,
+    targets: list[_Target],
     engine: Engine,
     memory: int | None,
     miss_chance: float,
@@ -316,7 +336,7 @@ def find_logarithms(
     report: Callable[[str], object] | None,
     warn: Callable[[str], object],
     /,
-) -> list[int | None]: ...
+) -> _Logarithms: ...
 def sqrt(engine: Engine, a: Operand, p: Operand, /) -> Results: ...
 def gcd(engine: Engine, a: Operand, b: Operand, /) -> Results: ...
 def jacobi(engine: Engine, a: Operand, n: Operand, /) -> tuple[list[int | None], list[str]]: ...

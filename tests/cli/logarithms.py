@@ -43,10 +43,20 @@ def planted(bits, seed=1, k=None):
     return {"p": p, "a": a, "b": 0, "n": n, "P": base, "Q": times(k, base, a, p)}, k
 
 
+def lines_of(path):
+    return Path(path).read_text().split("\n")[2:-1] if Path(path).exists() else []
+
+
+def is_points(record):
+    """Points come before their search's walks, and the other records are text."""
+    return record != "-" and b"\0" in base64.b64decode(record)
+
+
 def records(path):
-    """The steps and the (key, origin) pairs of each whole line of points."""
-    lines = Path(path).read_text().split("\n")[2:-1] if Path(path).exists() else []
-    raw = [base64.b64decode(line.split()[2]) for line in lines]
+    """The steps and the (key, origin) pairs of each whole line of the first search's points."""
+    rows = [line.split() for line in lines_of(path)]
+    searches = [search for _, search, record in rows if is_points(record)]
+    raw = [base64.b64decode(record) for _, search, record in rows if [search] == searches[:1]]
     return [(struct.unpack("<Q", r[:8])[0], list(struct.iter_unpack("<QQ", r[8:]))) for r in raw]
 
 
@@ -72,12 +82,13 @@ class InFolder(FolderTest):
         while True:
             Path("c").unlink(missing_ok=True)
             child = self.start(args, before)
-            self.wait_until(child, lambda: records("c"))
+            self.wait_until(child, lambda: lines_of("c"))
             kill(child)
             child.wait(60)
             seeds = {}
             marks = [mark for _, some in records("c") for mark in some]
-            if all(seeds.setdefault(key, origin // 64) == origin // 64 for key, origin in marks):
+            apart = all(seeds.setdefault(key, tag // 64) == tag // 64 for key, tag in marks)
+            if marks and apart:
                 return records("c")
 
     def wait_until(self, child, condition):

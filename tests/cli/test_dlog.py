@@ -3,18 +3,19 @@ import hashlib
 import json
 import os
 import pty
+import random
 import re
 import resource
 import shutil
 import signal
-import struct
 import unittest
 from pathlib import Path
 
 from command import Failure, heavy, run
-from logarithms import InFolder, planted, records, times
+from logarithms import InFolder, lines_of, planted, records, times
 
 SMALL = {"p": 1000003, "a": 2, "b": 3, "n": 999708, "P": [17175, 289954], "Q": [372583, 960270]}
+SAFE = 2**1024 - 1093337  # (SAFE - 1) / 2 is prime too.
 K1 = 2**256 - 2**32 - 977
 G = [
     0x79BE667EF9DCBBAC55A06295CE870B07029BFCDB2DCE28D959F2815B16F81798,
@@ -28,14 +29,26 @@ def steps_of(done):
     return int(re.search(r"(\d+) steps of walks", done.stderr.decode())[1])
 
 
-def rewrite(path, out, keep):
-    """Writes a checkpoint with the points that `keep` takes; see docs/internals/formats.md."""
-    version, job, first, *_ = Path(path).read_text().splitlines()
-    marks = [mark for _, some in records(path) for mark in some if keep(mark)]
-    points = struct.pack("<Q", 1) + b"".join(struct.pack("<QQ", *mark) for mark in marks)
-    rest = f" {first.split()[1]} {base64.b64encode(points).decode()}"
-    line = hashlib.sha256((job[4:] + rest).encode()).hexdigest()[:16] + rest
-    Path(out).write_text(f"{version}\n{job}\n{line}\n")
+def compressed(k):
+    x, y = times(k, G, 0, K1)
+    return f"0{2 + y % 2}{x:064x}"
+
+
+def modular(bits, seed=1):
+    """An instance of prime order modulo a safe prime, with its answer as the note k."""
+    rng = random.Random(seed)
+    n = 1
+    while n == 1 or any(pow(base, m - 1, m) != 1 for m in (n, 2 * n + 1) for base in (2, 3, 5)):
+        n = rng.getrandbits(bits - 1) | 1 << (bits - 1) | 1
+    k = rng.randrange(n)
+    return {"p": 2 * n + 1, "g": 4, "h": pow(4, k, 2 * n + 1), "k": k}
+
+
+def fixture_instances():
+    """Those of points-1.txt, and their answers."""
+    whole, k = planted(60)
+    interval, j = planted(190, k=3**37)
+    return [whole, {**interval, "interval": [0, 2**60]}], f"{k}\n{j}\n".encode()
 
 
 class Instances(InFolder):
@@ -45,7 +58,9 @@ class Instances(InFolder):
             plain,
             f"[{plain}]",
             "\ufeff" + json.dumps(SMALL, indent=2).replace("\n", "\r\n") + "\r\n\r\n",
-            f"// a note\n{plain}",
+            f"// a note\n{plain} // another",
+            json.dumps({**SMALL, "n": None}),
+            json.dumps({key: SMALL[key] for key in "pabPQ"}),
             json.dumps({**SMALL, "p": "10^6+3", "a": "0x2", "b": " 3 ", "n": "0999708"}),
             json.dumps({**SMALL, "a": -1000001, "k": "1", "name": {"p": 5}, "interval": None}),
             json.dumps({**SMALL, "comment": [], "note": "", "source": 1, "_range": {"low": 1}}),
@@ -72,6 +87,56 @@ class Instances(InFolder):
         items.append({"curve": "p256", "Q": None})
         self.check("dlog", json.dumps(items), [k, k, k, 1, 0])
 
+    def test_inputs_as_people_have_them(self):
+        exercise = {"p": 9223372036856010389, "a": 5, "b": 366}
+        exercise["P"] = [6356709033692558658, 132016596985269051]
+        exercise["Q"] = [4948167144279113033, 6811198367221606711]
+        anomalous = {
+            "p": 3486039150627884744544926831119,
+            "a": 3486039150627884740150067991055,
+            "b": 3486039150624246223331802485263,
+            "P": [449783505320785295323543868305, 2167178102946896245536954868570],
+            "Q": [303164263969683640128028747039, 2915601096702081580472524185004],
+        }
+        k = 132755187213722133017645259128
+        items = [exercise, {"p": 1000003, "g": 2, "h": 1024}, anomalous]
+        items.append({**anomalous, "n": anomalous["p"]})
+        lines = "".join(json.dumps(item) + "\r\n" for item in items)
+        self.check("dlog", lines, [537885615823569916, 10, k, k])
+
+    def test_kangaroos_file(self):
+        key = compressed(0x1234567ABC)
+        self.check("dlog", f"1000000000\n1FFFFFFFFF\n{key}\n", [78187494076])
+        x, y = times(0x1FF, G, 0, K1)
+        keys = [compressed(0x100), "", f"04{x:064X}{y:064X} # a note", "02", "key", compressed(1)]
+        text = "\ufeff0x100 \r\n\r\n1ff\r\n" + "\r\n".join(keys)
+        self.check("dlog", text, [256, 511, Failure("the key: "), Failure("line 8"), "none"])
+
+    def test_a_line_for_each_target(self):
+        group = {"p": 1000003, "g": 4}
+        items = [
+            {**group, "targets": [16, "4^5", 2, 0, [], 1]},
+            {**group, "targets": []},
+            {**group, "h": 64},
+            {**group, "p": 1000001, "targets": [1, 2]},
+            {**group, "N": 5, "targets": [1, 2]},
+            {"curve": "secp256k1", "interval": [5, 99], "targets": [compressed(99), G, None]},
+        ]
+        expected = [2, 5, "none", Failure("0 modulo"), Failure("a number"), 0, 3]
+        expected += [Failure("not prime")] * 2 + [Failure("'N'")] * 2 + [99, "none", "none"]
+        self.assertIn("item 4: h is 0", self.check("dlog", json.dumps(items), expected))
+
+    def test_the_keys_of_rfc_7748(self):
+        """The command's own ladder makes them, from scalars that it clamps to these."""
+        for curve, bits in [("x25519", 255), ("x448", 448)]:
+            low, size = 2 ** (bits - 1), (bits + 7) // 8
+            base = (9 if bits == 255 else 5).to_bytes(size, "little").hex()
+            scalars = [low + 8 * 1234, low + 8 * 99999]
+            lines = "".join(f"{k.to_bytes(size, 'little').hex()} {base}\n" for k in scalars)
+            keys = run(f"ecdh --curve {curve}", lines).stdout.decode().split()
+            item = {"curve": curve, "interval": [low, low + 10**6], "targets": keys}
+            self.check("dlog", json.dumps(item), scalars)
+
     def test_a_bad_instance_fails_alone(self):
         cases = [
             ({**SMALL, "p": 1000001}, "not prime"),
@@ -79,7 +144,7 @@ class Instances(InFolder):
             ({**SMALL, "Q": [1, 2]}, "Q is not on the curve"),
             ({**SMALL, "n": 999709}, "wrong order"),
             ({**SMALL, "n": 9.99708e30}, "n: "),
-            ({**SMALL, "n": None}, "n must be a number"),
+            ({**SMALL, "n": True}, "n must be a number"),
             ({**SMALL, "P": [1, 2, 3]}, "P must be two numbers"),
             ({**SMALL, "P": [[17175], 289954]}, "P must be two numbers"),
             ({**SMALL, "range": [0, 5]}, '"interval"'),
@@ -94,7 +159,23 @@ class Instances(InFolder):
             ({**SMALL, "P": [17175, {"y": 289954}]}, "'y' in P"),
             ({"instances": [SMALL]}, "'instances'"),
             ({**SMALL, "curve": "p256"}, "not both"),
-            ({"curve": "x25519", "Q": [1, 2]}, "not a short Weierstrass"),
+            ({"curve": "x25519", "Q": [1, 2]}, "not on the curve B y^2"),
+            ({"curve": "x25519", "Q": 2}, "twist"),
+            ({"curve": "x25519", "Q": "09"}, "32 bytes"),
+            ({"curve": "ed25519", "Q": "02" + "00" * 31}, "no point"),
+            ({"curve": "p256", "g": G, "Q": G}, "called P"),
+            ({"p": 1000003, "A": 5, "B": 3, "P": SMALL["P"], "Q": None}, "not on the curve B y^2"),
+            ({"p": 1000003, "A": 2, "P": 5, "Q": 5}, "singular"),
+            ({"p": 1000003, "a": 2, "d": 2, "P": [0, 1], "Q": [0, 1]}, "singular"),
+            ({**SMALL, "d": 5}, "an Edwards curve has no member 'b'"),
+            ({**SMALL, "h": 5}, "has no member 'h'"),
+            ({**SMALL, "targets": [None]}, "not both"),
+            ({"p": 1000003, "g": 2, "targets": 8}, "must be an array"),
+            ({"p": 1000003, "g": 2, "h": 1000003}, "h is 0 modulo p"),
+            ({"p": 1000003, "g": 2, "h": [1, 2]}, "h must be a number"),
+            ({"p": 1000003, "g": 2, "h": 4, "n": 1000}, "g^n is not 1"),
+            ({"p": 1000001, "g": 2, "h": 4}, "not prime"),
+            ({"p": 1000003}, "give a curve"),
             ({"curve": "p257\x1b[2J", "Q": [1, 2]}, "no curve called"),
             ({"curve": "secp256k1", "Q": "02" + "5".zfill(64)}, "not on the curve"),
             ({"curve": "p256"}, "Q is missing"),
@@ -110,7 +191,9 @@ class Instances(InFolder):
     def test_bad_files_and_options(self):
         plain = json.dumps(SMALL)
         self.check_refused("dlog", "empty", " \n")
-        self.check_refused("dlog", "line 3", f"\n{plain}\n{plain}")
+        self.check_refused("dlog", "line 3", f"\n{plain}\n{plain},\n{plain}")
+        self.check_refused("dlog", "ends too soon", f"{plain}\n{plain[:-1]}")
+        self.check_refused("dlog", "line 2: expected", f"10\nzz\n{compressed(5)}")
         self.check_refused("dlog", "ends too soon", f"[{plain},")
         self.check_refused("dlog", "object or array", "12")
         self.check_refused("dlog", "UTF-16", plain.encode("utf-16"))
@@ -121,8 +204,7 @@ class Instances(InFolder):
             self.check_refused("dlog", "No space", plain, stdout=full)
 
     def test_a_miss_is_stated(self):
-        instance, _ = planted(70)
-        done = run("dlog", json.dumps({**instance, "interval": [0, 2**30]}))
+        done = run("dlog --memory 1", json.dumps(modular(61) | {"interval": [0, 2**31]}))
         self.assertEqual((done.returncode, done.stdout), (0, b"none\n"))
         chance = re.search(r"not found in the interval.* about (\S+)\n", done.stderr.decode())[1]
         self.assertLessEqual(float(chance), 1e-9)
@@ -132,6 +214,12 @@ class Instances(InFolder):
         self.write({"curve": "secp256k1", "Q": times(3**150, G, 0, K1)})
         line = self.start("dlog i.json").stderr.readline()
         self.assertRegex(line, r"expect about 3e\+38 steps, an estimated \S+ years")
+
+    @heavy
+    def test_index_calculus_is_named_where_it_would_win(self):
+        self.write(modular(80))
+        self.assertIn("no index calculus", self.start("dlog i.json").stderr.readline())
+        self.check("dlog", json.dumps({"p": SAFE, "g": 4, "h": 9}), [Failure("no index calculus")])
 
     @heavy
     def test_progress_on_a_terminal(self):
@@ -165,9 +253,12 @@ class Checkpoints(InFolder):
         done = run("dlog -v --checkpoint c i.json")
         self.assertEqual(done.stdout, f"{k}\n".encode())
         self.assertNotIn(b"damaged", done.stderr)
-        self.assertEqual(records("c")[: len(before)], before)
-        self.assertEqual(steps_of(done), sum(steps for steps, _ in records("c")))
+        self.assertGreater(steps_of(done), sum(steps for steps, _ in before))
+        # The points are gone, and the answer is there.
+        self.assertEqual(records("c"), [])
+        self.assertEqual(steps_of(run("dlog -v --checkpoint c i.json")), steps_of(done))
 
+    @heavy
     def test_ctrl_c_saves_the_points_in_hand(self):
         """The estimate comes after the first walks, and so mostly before the first timed save."""
         self.write([SMALL, planted(78)[0], SMALL])
@@ -180,12 +271,27 @@ class Checkpoints(InFolder):
         self.assertEqual(int(told[1]), sum(steps for steps, _ in records("c")))
         self.assertEqual(int(told[2]), len({key for _, marks in records("c") for key, _ in marks}))
 
+    @heavy
+    def test_a_killed_run_has_saved_its_walks(self):
+        """A walk's seed is in its points, and a run draws seeds of its own for new walks."""
+        self.write(planted(66)[0])
+        args = "dlog --threads 1 --checkpoint c i.json"
+        child = self.start(args)
+        self.wait_until(child, lambda: len(lines_of("c")) > len(records("c")) > 0)
+        child.kill()
+        child.wait(60)
+        before = records("c")
+        child = self.start(args)
+        self.wait_until(child, lambda: len(records("c")) > len(before))
+        first, second = (records("c")[i][1][0][1] >> 38 for i in (0, len(before)))
+        self.assertEqual(first, second)
+
     def test_a_merge_that_fails_leaves_all_as_it_was(self):
-        self.write(planted(36)[0])
-        for name in "ab":
-            self.assertEqual(run(f"dlog --checkpoint {name} i.json").returncode, 0)
+        version, job, *lines = (FIXTURES / "points-1.txt").read_text().splitlines(keepends=True)
+        for name, line in zip("ab", lines, strict=True):
+            Path(name).write_text(version + job + line)
         before = Path("a").read_bytes()
-        size = len(before) + Path("b").stat().st_size - 200
+        size = len(before) + 10
 
         def limit():
             resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
@@ -193,41 +299,47 @@ class Checkpoints(InFolder):
         for args in ["-o new a b", "-o a b"]:
             self.check_refused(f"dlog merge {args}", "cannot write", preexec_fn=limit)
         self.assertEqual(Path("a").read_bytes(), before)
-        self.assertCountEqual(os.listdir(), ["a", "b", "i.json"])
+        self.assertCountEqual(os.listdir(), ["a", "b"])
         Path("link").symlink_to("a")
         self.check("dlog merge -o link b", "", [])
-        self.assertEqual(records("a")[-len(records("b")) :], records("b"))
+        self.assertEqual(lines_of("a"), lines_of(FIXTURES / "points-1.txt"))
 
+    @heavy
     def test_files_that_never_met_hold_a_collision_together(self):
-        instance, k = planted(36)
-        self.write(instance)
-        # Two runs have a point in common about every other time.
-        shared = set()
-        while not shared:
-            for name, backend in [("a", "portable"), ("b", "auto")]:
-                Path(name).unlink(missing_ok=True)
-                self.check(f"dlog --backend {backend} --checkpoint {name} i.json", "", [k])
-            a, b = ({key for _, marks in records(name) for key, _ in marks} for name in "ab")
-            shared = a & b
-        key = min(shared)
-        for name in "ab":
-            first = next(mark for _, marks in records(name) for mark in marks if mark[0] == key)
-            rewrite(name, name, first.__eq__)
+        self.write(fixture_instances()[0])
+        version, job, *lines = (FIXTURES / "points-1.txt").read_text().splitlines()
+        for name, half in [("a", slice(8, 24)), ("b", slice(24, 40))]:
+            text = f"{version}\n{job}\n"
+            for _, search, record in map(str.split, lines):
+                points = base64.b64decode(record)
+                rest = f" {search} {base64.b64encode(points[:8] + points[half]).decode()}"
+                text += hashlib.sha256((job[4:] + rest).encode()).hexdigest()[:16] + rest + "\n"
+            Path(name).write_text(text)
         self.check("dlog merge -o all a b a", "", [])
         self.check("dlog merge -o all b all", "", [])
-        self.assertEqual(len(records("all")), 2)
+        self.assertEqual(len(lines_of("all")), 4)
         done = run("dlog -v --checkpoint all i.json")
-        self.assertEqual((done.stdout, steps_of(done)), (f"{k}\n".encode(), 2))
+        self.assertEqual((done.stdout, steps_of(done)), (fixture_instances()[1], 2))
 
     def test_version_1_is_read(self):
         """It holds the two points that ended each search, and no run would find them again."""
         shutil.copy(FIXTURES / "points-1.txt", "c")
-        whole, k = planted(60)
-        interval, j = planted(190, k=3**37)
-        self.write([whole, {**interval, "interval": [0, 2**60]}])
+        instances, answers = fixture_instances()
+        self.write(instances)
         done = run("dlog -v --checkpoint c i.json")
-        self.assertEqual(done.stdout, f"{k}\n{j}\n".encode())
+        self.assertEqual(done.stdout, answers)
         self.assertEqual(re.findall(rb"(\d+) steps of walks", done.stderr), [b"1", b"1"])
+        self.assertTrue(Path("c").read_text().startswith("modlane dlog 2\n"))
+
+    @heavy
+    def test_version_2_is_read(self):
+        """It has two walks that are about to meet, an answer, and the result of a Hasse search."""
+        shutil.copy(FIXTURES / "points-2.txt", "c")
+        instances = (FIXTURES / "points-2.json").read_text()
+        done = run("dlog -v --threads 1 --checkpoint c", instances, timeout=60)
+        self.assertLess(steps_of(done), 2**31)  # A new search would take about 2^33.
+        answers = [json.loads(line)["k"] for line in instances.splitlines()]
+        self.assertEqual(done.stdout.decode().split(), [str(k) for k in answers])
 
     def test_a_file_belongs_to_the_sound_instances_however_spelt(self):
         self.write(SMALL)
@@ -239,14 +351,13 @@ class Checkpoints(InFolder):
         instances, answers = zip(planted(30, 1), planted(30, 2), strict=True)
         self.write(instances)
         self.check("dlog --checkpoint c i.json", "", answers)
-        version, job, first, *rest = Path("c").read_text().splitlines()
-        text = "\r\n".join([version, job, first[:40] + "!" + first[41:], *rest])
+        version, job, first, second = Path("c").read_text().splitlines()
+        text = "\r\n".join([version, job, first[:40] + "!" + first[41:], second])
         Path("c").write_bytes(text.encode())
         done = run("dlog -v --checkpoint c i.json")
         self.assertEqual(done.stdout.split(), [str(k).encode() for k in answers])
         self.assertIn(b"1 damaged line", done.stderr)
-        self.assertTrue(Path("c").read_bytes().startswith(text.encode() + b"\n"))
-        self.assertEqual(len(Path("c").read_text().splitlines()), 4 + len(rest))
+        self.assertEqual(Path("c").read_bytes(), f"{text}\n{first}\n".encode())
 
     def test_a_file_has_one_instance_and_one_run(self):
         self.write(planted(90)[0])
@@ -262,7 +373,7 @@ class Checkpoints(InFolder):
         self.check_refused("dlog merge -o new absent", "absent")
         self.check_refused("dlog --checkpoint small.json small.json", "not a checkpoint")
         self.check_refused("dlog --checkpoint /dev/null small.json", "not a regular file")
-        Path("later").write_text("modlane dlog 2\n")
+        Path("later").write_text("modlane dlog 3\n")
         self.check_refused("dlog --checkpoint later small.json", "another version")
         self.assertEqual(json.loads(Path("small.json").read_text()), SMALL)
         self.assertFalse(Path("new").exists())
@@ -285,9 +396,9 @@ class Checkpoints(InFolder):
 
     def test_a_full_disk_does_not_end_the_run(self):
         def limit():
-            resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200))
+            resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
 
-        instance, k = planted(36)
+        instance, k = planted(20)
         self.write(instance)
         done = run("dlog --checkpoint c i.json", preexec_fn=limit)
         self.assertEqual(done.stdout, f"{k}\n".encode())

@@ -44,11 +44,11 @@ class SpuTest(CommandTest):
         self.assertEqual([len(each) for each in secrets], [64] * 3)
         self.check("ecdh --curve x25519 --backend spu", lines, secrets)
 
-    def test_dlog_walks(self):
-        # The interval is too wide for baby steps, and the point is 2G.
+    def test_dlog_takes_baby_steps(self):
+        # The point is 2G.
         x = 0x7CF27B188D034F7E8A52380304B51AC3C08969E277F21B35A60B48FC47669978
         y = 0x07775510DB8ED040293D9AC69F7430DBBA7DADE63CE982299E04B79D227873D1
-        problem = {"curve": "p256", "Q": [str(x), str(y)], "interval": ["0", str(2**27)]}
+        problem = {"curve": "p256", "Q": [str(x), str(y)], "interval": ["0", str(2**20)]}
         self.check("dlog --backend spu -", json.dumps(problem), [2])
 
     def test_the_image_is_an_executable_for_the_spu(self):

@@ -65,7 +65,7 @@ class Threads(KeyTest):
 
 class Walks(InFolder):
     def test_points_reach_the_checkpoint(self):
-        self.write(planted(52)[0])
+        self.write(planted(60)[0])
         child = self.start(f"dlog {THREADS} --checkpoint c i.json")
         self.wait_until(child, lambda: records("c"))
         child.terminate()

@@ -1,4 +1,5 @@
-target_sources(modlane_test_cases PRIVATE dlog_test.cpp files_test.cpp instances.cpp walk_test.cpp)
+target_sources(modlane_test_cases PRIVATE dlog_test.cpp files_test.cpp groups_test.cpp instances.cpp
+               resume_test.cpp walk_test.cpp)
 target_link_libraries(modlane_test_cases PUBLIC modlane::dlog)
 if(TARGET modlane_emulated_tests)
   target_sources(modlane_emulated_tests PRIVATE device_test.cpp)

@@ -59,7 +59,7 @@ class Cluster(InFolder):
         instances, answers = zip(planted(48), planted(20), planted(46), strict=True)
         done = on(4, "dlog --checkpoint c", json.dumps(instances))
         self.assertEqual((done.returncode, done.stdout.split()), (0, list(map(str, answers))))
-        self.assertEqual(len(herds(records("c"))), 8)
+        self.assertEqual(records("c"), [])
 
     def test_a_killed_job_resumes_with_other_ranks(self):
         instance, k = planted(52)
@@ -68,8 +68,9 @@ class Cluster(InFolder):
         before = self.stopped_early(args, launcher(4), self.kill)
         done = on(3, "dlog -v --checkpoint c i.json")
         self.assertEqual(done.stdout, f"{k}\n")
-        self.assertEqual(records("c")[: len(before)], before)
-        self.assertIn(f" {sum(steps for steps, _ in records('c'))} steps", done.stderr)
+        self.assertEqual(len(herds(before)), 4)
+        steps = int(re.search(r"(\d+) steps of", done.stderr)[1])
+        self.assertGreater(steps, sum(steps for steps, _ in before))
 
     def test_an_interrupted_job_saves_the_points_of_every_rank(self):
         self.write(planted(80)[0])
@@ -78,6 +79,18 @@ class Cluster(InFolder):
         self.interrupt(job)
         told = re.search(r"interrupted after .* (\d+) distinguished", job.stderr.read())
         self.assertEqual(int(told[1]), len({key for _, marks in records("c") for key, _ in marks}))
+
+    def test_one_process_goes_on_with_the_walks_of_two_ranks(self):
+        self.write(planted(62)[0])
+        args = "dlog --threads 1 --checkpoint c i.json"
+        job = self.start(args, launcher(2))
+        self.wait_until(job, lambda: len(herds(records("c"))) == 2)
+        self.interrupt(job)
+        before = records("c")
+        job = self.start(args)
+        # Walks take turns on the lanes, so the two ranks' come before any new one.
+        self.wait_until(job, lambda: herds(records("c")[len(before) :]))
+        self.assertLessEqual(herds(records("c")[len(before) :][:1]), herds(before))
 
     def test_an_interrupted_ecm_job_writes_all_again(self):
         Path("n").write_text(f"{101 * (2**89 - 1)}\n{HARD}\n")

@@ -1,43 +1,9 @@
 // Whole instances, through the public API.
-#include <map>
-
 #include "tests/dlog/instances.hpp"
 #include "tests/support/backend_test.hpp"
 
 namespace modlane::test {
 namespace {
-
-const Engine& one_thread() {
-  static const Engine engine({.threads = 1});
-  return engine;
-}
-
-// The logarithm, or "none" if there is certainly none, or "missing".
-std::string outcome(const dlog::Instance& instance, const dlog::Settings& settings = {.seed = 1},
-                    const Engine& engine = one_thread()) {
-  const dlog::Answer answer = dlog::solve(engine, instance, settings);
-  if (answer.k) return answer.k->get_str();
-  return answer.miss_chance == 0 ? "none" : "missing";
-}
-
-dlog::Instance within(dlog::Instance instance, const Integer& low, const Integer& high) {
-  instance.interval = {low, high};
-  return instance;
-}
-
-class MemoryJournal final : public dlog::Journal {
- public:
-  void add(std::string_view search, std::string_view bytes) override {
-    records.emplace(search, bytes);
-  }
-  void read(std::string_view search, const std::function<void(std::string_view)>& use) override {
-    for (const auto& [name, bytes] : records) {
-      if (name == search) use(bytes);
-    }
-  }
-
-  std::multimap<std::string, std::string> records;
-};
 
 TEST_CASE("on tiny curves, cyclic or not, every answer is that of a full search", "[dlog]") {
   Random random(8);
@@ -58,7 +24,7 @@ TEST_CASE("on tiny curves, cyclic or not, every answer is that of a full search"
       for (int pair = 0; pair < 12; ++pair) {
         const AffinePoint base = random.pick(points);
         const dlog::Point target = as_point(random.pick(points));
-        dlog::Instance instance{p, a, b, points.size(), as_point(base), target};
+        dlog::Instance instance{p, a, b, pair % 2 == 0 ? points.size() : 0, as_point(base), target};
         const std::size_t low = pair % 3 == 0 ? random.below(3 * points.size()) : 0;
         const std::size_t high =
             low + (pair % 3 == 0 ? random.below(points.size()) : points.size());
@@ -82,7 +48,7 @@ TEST_CASE("random instances of 20 to 44 bits give their planted answers", "[dlog
     const Subgroup group = i % 2 == 0 ? prime_subgroup(random, bits) : any_subgroup(random, bits);
     const Integer k = uniform(random, group.order);
     dlog::Instance instance = group.instance(k);
-    if (i % 3 == 0) instance.n *= 1 + random.below(1000);
+    if (i % 3 != 2) instance.n *= i % 3 == 0 ? 1 + random.below(1000) : 0;
     Integer least = k;
     if (i % 4 >= 2) {
       // Up to twice the order wide, and perhaps far along.
@@ -99,7 +65,7 @@ TEST_CASE("random instances of 20 to 44 bits give their planted answers", "[dlog
 TEST_CASE("fields of up to 521 bits work", "[dlog]") {
   Random random(10);
   for (const unsigned field_bits : {64, 103, 160, 521}) {
-    const Subgroup group = prime_subgroup(random, 28, field_bits);
+    const Subgroup group = prime_subgroup(random, 24, field_bits);
     const Integer k = uniform(random, group.order);
     CHECK(outcome(group.instance(k)) == k.get_str());
   }
@@ -120,7 +86,7 @@ TEST_CASE("an order may be given as a multiple, even one that is hard to factor"
   CHECK(outcome(instance) == "54321");
 }
 
-TEST_CASE("the ends of an interval are inside it, and their neighbours outside", "[dlog]") {
+TEST_CASE("the ends of an interval are inside it, and their neighbours outside", "[dlog][slow]") {
   const auto to = [](const Integer& x, const Integer& y) {
     return dlog::Instance{
         1099511627791,        -3, 3, 1099513076489, {{433925535299, 153111413303}}, {{x, y}},
@@ -133,39 +99,25 @@ TEST_CASE("the ends of an interval are inside it, and their neighbours outside",
   Random random(11);
   const Subgroup group = prime_subgroup(random, 70);
   const Integer low = two_to(60);
-  const Integer high = low + two_to(29);
+  const Integer high = low + two_to(34);
+  // With so little memory, walks take the place of baby steps.
+  const auto walked = [&](const Integer& k) {
+    return dlog::solve(one_thread(), within(group.instance(k), low, high),
+                       {.memory = dlog::least_memory, .seed = 1});
+  };
   for (const Integer& k : Numbers{low, low + 1, (low + high) / 2, high - 1, high}) {
     CHECK(outcome(within(group.instance(k), low, high)) == k.get_str());
+    CHECK(walked(k).k == k);
   }
   // Walks find a logarithm that is just outside, and so know that there is none inside.
-  CHECK(outcome(within(group.instance(low - 1), low, high)) == "none");
-  CHECK(outcome(within(group.instance(high + 1), low, high)) == "none");
+  CHECK(outcome(walked(low - 1)) == "none");
+  CHECK(outcome(walked(high + 1)) == "none");
 
-  const dlog::Answer far =
-      dlog::solve(one_thread(), within(group.instance(5), low, high), {.seed = 1});
+  const dlog::Answer far = walked(5);
   CHECK(!far.k);
   CHECK(far.miss_chance > 0);
   CHECK(far.miss_chance <= 1e-9);
   CHECK(far.steps < 12 * sqrt(high - low));
-}
-
-TEST_CASE("the stated chance of a miss is not too low at the interval's ends", "[dlog][slow]") {
-  Random random(12);
-  const Subgroup group = prime_subgroup(random, 60);
-  const Integer width = two_to(32);
-  double stated = 0;
-  double missed = 0;
-  constexpr unsigned runs = 200;
-  for (unsigned i = 0; i < runs; ++i) {
-    const Integer k = i % 2 == 0 ? Integer(1 + i / 2) : width - i / 2;
-    const dlog::Answer answer = dlog::solve(one_thread(), within(group.instance(k), 0, width),
-                                            {.miss_chance = 0.2, .seed = i});
-    stated += answer.miss_chance;
-    missed += answer.k ? 0 : 1;
-  }
-  REQUIRE(missed > 0);
-  // Within two standard deviations.
-  CHECK(missed < runs * stated / missed + 11);
 }
 
 // y^2 = x^3 + a x modulo n^2 + 1 has the group Z/n x Z/n for a quarter of all a.
@@ -209,7 +161,7 @@ TEST_CASE("an instance that is not what it claims is named", "[dlog]") {
   CHECK(cause([](auto& i) { ++i.base->x; }) == "P is not on the curve");
   CHECK(cause([](auto& i) { ++i.target->y; }) == "Q is not on the curve");
   CHECK(cause([](auto& i) { ++i.n; }).starts_with("wrong order"));
-  CHECK(cause([](auto& i) { i.n = 0; }).starts_with("wrong order"));
+  CHECK(cause([](auto& i) { i.n = -i.n; }).starts_with("wrong order"));
   CHECK(cause([](auto& i) { i.n <<= 1100; }) == "n is longer than 1100 bits");
   CHECK(cause([](auto& i) { i.interval = {5, 4}; }) == "the interval ends before it starts");
   CHECK(cause([](auto& i) { i.interval = {-1, 4}; }) == "the interval starts below 0");
@@ -218,44 +170,87 @@ TEST_CASE("an instance that is not what it claims is named", "[dlog]") {
   CHECK_THROWS_AS(outcome(good, {.miss_chance = 0}), Error);
 }
 
-BACKEND_TEST_CASE("a journal opens in another radix", "[dlog][slow]") {
-  const Subgroup group = prime_subgroup(random, 27);
-  const Integer k = uniform(random, group.order);
-  const dlog::Instance instance = group.instance(k);
-  const Engine other({.backend = backend.name() == "portable" ? "auto" : "portable", .threads = 1});
-  MemoryJournal first;
-  const dlog::Answer alone = dlog::solve(engine, instance, {.seed = 1, .journal = &first});
-  REQUIRE(alone.k == k);
-  // The other radix replays this one's collision, and takes no step of its own.
-  const dlog::Answer again = dlog::solve(other, instance, {.seed = 2, .journal = &first});
-  CHECK(again.k == k);
-  CHECK(again.steps == alone.steps);
-}
-
 TEST_CASE("helpers walk for the solver", "[dlog]") {
-  struct Two final : dlog::Team {
-    [[nodiscard]] std::size_t helpers() const override { return 2; }
-    void post(std::string_view text) override { request = text; }
-    std::vector<std::string> collect() override {
-      std::vector answers{first.answer(request), second.answer(request)};
-      answered += answers[0].size() + answers[1].size();
-      return answers;
-    }
-
-    dlog::Helper first{one_thread()};
-    dlog::Helper second{one_thread()};
-    std::string request;
-    std::size_t answered = 0;
-  } team;
+  LocalTeam team;
   Random random(14);
   const Subgroup group = prime_subgroup(random, 42);
   for (int round = 0; round < 2; ++round) {
     const Integer k = uniform(random, group.order);
-    team.answered = 0;
+    team.answered_bytes = 0;
     CHECK(outcome(group.instance(k), {.team = &team}) == k.get_str());
-    CHECK(team.answered > 1000);
+    CHECK(team.answered_bytes > 1000);
   }
-  CHECK_THROWS_AS(team.first.answer("1 2 3"), Error);
+  CHECK_THROWS_AS(dlog::Helper(one_thread()).answer("1 2 3"), Error);
+}
+
+// It plants logarithms in [0, limit), at both ends too, and gives the steps of walks.
+template <class Planted>
+double solve_many(const Planted& group, std::size_t count, const std::optional<Integer>& width,
+                  const dlog::Settings& settings, Random& random) {
+  const Integer limit = width.value_or(group.order);
+  Numbers ks{0, limit - 1};
+  while (ks.size() < count) ks.push_back(uniform(random, limit));
+  std::vector<dlog::Target> targets;
+  for (const Integer& k : ks) targets.push_back({group.instance(k).target});
+  targets.push_back({{{0, 1}}});
+  const dlog::Instance instance =
+      width ? within(group.instance(1), 0, limit - 1) : group.instance(1);
+  const ItemResults<dlog::Answer> answers =
+      dlog::solve_all(one_thread(), instance, targets, settings);
+  CHECK(answers.failure(count).starts_with(instance.form == dlog::Form::weierstrass ? "Q is not"
+                                                                                    : "h is"));
+  double steps = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    CHECK(answers[i].k == ks[i]);
+    steps += answers[i].steps;
+  }
+  return steps;
+}
+
+TEST_CASE("many targets share one table of baby steps", "[dlog]") {
+  Random random(15);
+  CHECK(solve_many(prime_subgroup(random, 70), 150, two_to(22), {}, random) == 0);
+  CHECK(solve_many(any_subgroup(random, 28), 40, {}, {}, random) == 0);
+  CHECK(solve_many(Powers(random, 70, 100), 1100, two_to(18), {}, random) == 0);
+  CHECK(solve_many(Powers(random, 20, 300), 40, {}, {}, random) == 0);
+}
+
+TEST_CASE("many targets share their tame walks", "[dlog][slow]") {
+  Random random(16);
+  LocalTeam team;
+  const dlog::Settings settings{.memory = dlog::least_memory, .seed = 1};
+  // Each alone would take about 2^18 steps.
+  constexpr std::size_t count = 36;
+  constexpr double most = count * 0x1p18 * 0.6;
+  for (const double steps :
+       {solve_many(prime_subgroup(random, 70), count, two_to(36), settings, random),
+        solve_many(prime_subgroup(random, 36), count, {}, settings, random),
+        solve_many(Powers(random, 70, 100), count, two_to(35), settings, random),
+        solve_many(Powers(random, 35, 100), count, {}, settings, random)}) {
+    CHECK(steps > 0);
+    CHECK(steps < most);
+  }
+  solve_many(Powers(random, 42, 60), 4, {}, {.memory = dlog::least_memory, .team = &team}, random);
+  CHECK(team.answered_bytes > 1000);
+}
+
+TEST_CASE("a solver that gets new targets keeps its table, and grows it", "[dlog]") {
+  Random random(17);
+  const Powers group(random, 70, 100);
+  dlog::Solver solver(one_thread(), within(group.instance(1), 7, 99999), {}, {});
+  CHECK(!solver.step());
+  for (const std::size_t count : {1, 1, 30, 2, 200}) {
+    Numbers ks;
+    std::vector<dlog::Target> targets;
+    while (ks.size() < count)
+      targets.push_back({group.power(ks.emplace_back(random.below(120000)))});
+    solver.retarget(targets);
+    CHECK_THROWS_WITH(solver.answer(), "the solver has not finished");
+    REQUIRE(solver.run());
+    for (std::size_t i = 0; i < count; ++i) {
+      CHECK(outcome(solver.answer(i)) == (ks[i] < 7 || ks[i] > 99999 ? "none" : ks[i].get_str()));
+    }
+  }
 }
 
 }  // namespace

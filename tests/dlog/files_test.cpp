@@ -58,8 +58,9 @@ TEST_CASE("JSON gives instances, whose description ignores their spelling", "[dl
     {"curve": "p256", "Q": [1, 2]}, {"curve": "p256"}])",
                        keep);
   REQUIRE(items.size() == 3);
-  CHECK(dlog::describe(items[0].instance.value()) == "1000003 2 3 999708 17175,289954 O all\n");
-  CHECK(dlog::describe(items[1].instance.value()).empty());
+  CHECK(dlog::describe(items[0].instance.value(), items[0].targets) ==
+        "1000003 2 3 999708 17175,289954 O all\n");
+  CHECK(dlog::describe(items[1].instance.value(), items[1].targets).empty());
   CHECK(items[2].failure == "Q is missing");
   CHECK_THROWS_AS(dlog::read_instances("[{}, ", keep), Error);
   CHECK(items.size() == 3);
@@ -121,6 +122,43 @@ TEST_CASE_METHOD(LongSearch, "a merge keeps each sound line once", "[dlog]") {
   dlog::PointFile all(folder / "all", job);
   CHECK(records_of(all, "search") == Lines{"a", "b", "shared"});
   CHECK(records_of(all, "another").empty());
+}
+
+TEST_CASE_METHOD(LongSearch, "dropped lines stay dropped, and leave the file", "[dlog]") {
+  const fs::path path = folder / "points";
+  std::ofstream(folder / "real").flush();
+  fs::permissions(folder / "real", fs::perms::owner_all);
+  fs::create_symlink("real", path);
+  const std::string bulk(600'000, 'x');
+  {
+    dlog::PointFile file(path, job);
+    file.add("kept", "one");
+    file.add("search", "old");
+    file.drop("search");
+    file.add("search", "new");
+  }
+  dlog::merge_point_files(folder / "merged", {path});
+  for (const fs::path& each : {path, folder / "merged"}) {
+    dlog::PointFile file(each, job);
+    CHECK(records_of(file, "search") == Lines{"new"});
+  }
+  {
+    dlog::PointFile file(path, job);
+    for (int round = 0; round < 5; ++round) {
+      file.add("walks", bulk);
+      file.drop("walks");
+      CHECK(fs::file_size(path) < 1 << 20);
+    }
+    CHECK_THROWS_AS(dlog::PointFile(path, job), Error);
+    file.add("kept", "two");
+    CHECK(records_of(file, "kept") == Lines{"one", "two"});
+    CHECK(file.flush());
+  }
+  CHECK(fs::is_symlink(path));
+  CHECK(fs::status(path).permissions() == fs::perms::owner_all);
+  CHECK(fs::file_size(path) < 300);
+  dlog::PointFile file(path, job);
+  CHECK(records_of(file, "kept") == Lines{"one", "two"});
 }
 
 }  // namespace

@@ -72,6 +72,72 @@ Subgroup prime_subgroup(Random& random, unsigned bits, unsigned field_bits) {
   }
 }
 
+Powers::Powers(Random& random, unsigned bits, unsigned field_bits)
+    : order(random_prime(random, bits)),
+      p((two_to(field_bits - 2) / order + 1 + random.below(64)) * 2 * order + 1),
+      g(1) {
+  while (!probably_prime(p)) p += 2 * order;
+  while (g == 1) g = curves::power(2 + uniform(random, p - 2), (p - 1) / order, p);
+}
+
+dlog::Point Powers::power(const Integer& k) const { return {{curves::power(g, k, p), 0}}; }
+
+dlog::Instance Powers::instance(const Integer& k) const {
+  return {p, 0, 0, order, power(1), power(k), {}, dlog::Form::multiplicative};
+}
+
+dlog::Problem Powers::problem(const Integer& k, const Integer& count) const {
+  return {dlog::Group(p, 0, 0), power(1), power(k), order, count == 0 ? order : count};
+}
+
+const Engine& one_thread() {
+  static const Engine engine({.threads = 1});
+  return engine;
+}
+
+std::string outcome(const dlog::Answer& answer) {
+  if (answer.k) return answer.k->get_str();
+  return answer.miss_chance == 0 ? "none" : "missing";
+}
+
+std::string outcome(const dlog::Instance& instance, const dlog::Settings& settings,
+                    const Engine& engine) {
+  return outcome(dlog::solve(engine, instance, settings));
+}
+
+dlog::Instance within(dlog::Instance instance, const Integer& low, const Integer& high) {
+  instance.interval = {low, high};
+  return instance;
+}
+
+void MemoryJournal::add(std::string_view search, std::string_view bytes) {
+  records_[std::string(search)].emplace_back(bytes);
+}
+
+void MemoryJournal::read(std::string_view search,
+                         const std::function<void(std::string_view)>& use) {
+  for (const std::string& bytes : records_[std::string(search)]) use(bytes);
+}
+
+bool MemoryJournal::drop(std::string_view search) {
+  records_.erase(std::string(search));
+  return true;
+}
+
+std::size_t MemoryJournal::bytes(std::string_view start) const {
+  std::size_t all = 0;
+  for (const auto& [name, records] : records_) {
+    for (const std::string& record : records) all += name.starts_with(start) ? record.size() : 0;
+  }
+  return all;
+}
+
+std::vector<std::string> LocalTeam::collect() {
+  std::vector answers{first_.answer(request_), second_.answer(request_)};
+  answered_bytes += answers[0].size() + answers[1].size();
+  return answers;
+}
+
 Subgroup any_subgroup(Random& random, unsigned bits) {
   const Integer p = random_prime(random, bits);
   const AffineCurve curve{p, 0, uniform(random, p)};

@@ -99,19 +99,23 @@ void ecm_checkpoint(std::string_view text) {
 
 void dlog_checkpoint(std::string_view text) {
   const MemoryFile file(text);
+  dlog::LineIndex index;
   const auto check = [&](std::uint64_t offset, const std::string& line) {
     require([&] { return text.substr(offset).starts_with(line); });
+    index.note(offset, line);
   };
   const std::uint64_t whole = dlog::PointReader(file.path()).scan(check, {});
-  require([&] { return whole <= text.size(); });
+  require([&] { return whole <= text.size() && index.live_bytes() + index.dead_bytes() <= whole; });
 }
 
 void instances(std::string_view text) {
   dlog::read_instances(text, [&](const dlog::Item& item) {
     require([&] { return item.instance.has_value() == item.failure.empty(); });
     require([&] { return is_one_line(item.failure); });
-    const std::string line = item.instance ? dlog::describe(*item.instance) : "";
-    require([&] { return line.empty() || line.find('\n') == line.size() - 1; });
+    for (const dlog::Target& target : item.targets)
+      require([&] { return is_one_line(target.failure); });
+    const std::string lines = item.instance ? dlog::describe(*item.instance, item.targets) : "";
+    require([&] { return std::ranges::count(lines, '\n') <= std::ssize(item.targets); });
   });
 }
 

@@ -36,11 +36,46 @@ class Logarithms(unittest.TestCase):
         got = modlane.dlog("secp256k1", points, interval=(low, high))
         self.assertEqual(got, [low + 12345, high, None])
 
+    def test_modulo_a_prime(self):
+        group = modlane.MultiplicativeGroup(1000003, 4)
+        self.assertEqual(modlane.dlog(group, 1024), 5)
+        values, statuses = modlane.attempt(modlane.dlog, group, [16, 2, 0, 1])
+        self.assertEqual(values, [2, None, None, 0])
+        self.assertEqual(statuses, ["ok", "ok", "h is 0 modulo p", "ok"])
+
+    def test_other_forms_of_curves(self):
+        scalar = 2**254 + 8 * 777
+        key = modlane.public_keys("x25519", scalar.to_bytes(32, "little"))
+        near = (2**254, 2**254 + 10**4)
+        self.assertEqual(modlane.dlog("x25519", key, interval=near), scalar)
+        u = int.from_bytes(key, "little")
+        group = modlane.MontgomeryGroup(2**255 - 19, 486662, 1, base=(9,))
+        self.assertEqual(modlane.dlog(group, [(u,), (9,)], interval=near), [scalar, None])
+        # On x^2 + y^2 = 1 + 2 x^2 y^2, the point (1, 0) has order 4.
+        edwards = modlane.EdwardsGroup(13, 1, 2, base=(1, 0))
+        self.assertEqual(modlane.dlog(edwards, [(0, 1), (0, 12), (12, 0)]), [0, 2, 3])
+        self.assertEqual(modlane.dlog("ed25519", bytes.fromhex("58" + "66" * 31)), 1)
+
+    def test_a_table_serves_many_calls_and_outlasts_an_interrupt(self):
+        def stop(_line):
+            raise KeyboardInterrupt
+
+        table = modlane.DlogTable("secp256k1", interval=(0, 2**24), targets=50)
+        ks = [1, 2**24, 2**24 + 1, 987654]
+        points = modlane.public_keys("secp256k1", [k.to_bytes(32, "big") for k in ks])
+        self.assertRaises(KeyboardInterrupt, table.dlog, points, progress=stop)
+        self.assertEqual(table.dlog(points), [1, 2**24, None, 987654])
+        self.assertEqual(table.dlog(points[3]), 987654)
+        self.assertEqual(table.dlog([]), [])
+
     def test_misuse(self):
         with self.assertRaises(modlane.Error) as caught:
             modlane.dlog(modlane.Group(1000001, 2, 3, 5, None), None)
         self.assertNotIsInstance(caught.exception, modlane.ItemError)
-        self.assertRaises(modlane.Error, modlane.dlog, "x25519", None)
+        self.assertRaises(modlane.Error, modlane.dlog, "x25518", None)
+        self.assertRaisesRegex(TypeError, "base", modlane.dlog, modlane.Group(7, 1, 1), None)
+        self.assertRaisesRegex(modlane.Error, "Montgomery", modlane.dlog, "p256", (5,))
+        self.assertRaises(TypeError, modlane.dlog, modlane.MultiplicativeGroup(7, 3), [(1, 2)])
         self.assertRaises(modlane.Error, modlane.dlog, "p256", None, interval=(5, 4))
         self.assertRaisesRegex(TypeError, "a range", modlane.dlog, "p256", None, interval=range(9))
         self.assertRaisesRegex(TypeError, "pair", modlane.dlog, "p256", (1, 2, 3))
@@ -64,7 +99,7 @@ class Checkpoints(unittest.TestCase):
                 raise KeyboardInterrupt
 
         point = modlane.public_keys("p192", b"1" * 20)
-        sizes = [2]  # The header has two lines.
+        texts = []
         for _ in range(2):
             with self.assertRaises(KeyboardInterrupt):
                 modlane.dlog(
@@ -74,13 +109,14 @@ class Checkpoints(unittest.TestCase):
                     checkpoint=self.path,
                     progress=stop_once_walking,
                 )
-            sizes.append(len(self.path.read_text().splitlines()))
-            self.assertGreater(sizes[-1], sizes[-2])
+            texts.append(self.path.read_text())
+            self.assertGreater(texts[-1].count("\n"), 3)  # The header, points and walks.
+        self.assertNotEqual(*texts)
 
     def test_a_finished_search_takes_no_new_step(self):
         self.assertEqual(self.solve(self.target), self.k)
         saved = self.path.read_text()
-        self.assertGreater(saved.count("\n"), 2)
+        self.assertEqual(saved.count("\n"), 3)
         # A target that fails its checks is no part of the job.
         self.assertEqual(modlane.attempt(self.solve, [(1, 1), self.target])[0], [None, self.k])
         self.assertEqual(self.path.read_text(), saved)
