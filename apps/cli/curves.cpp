@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <utility>
 
 #include "io/byte_columns.hpp"
 #include "io/output.hpp"
@@ -10,6 +11,7 @@
 #include "keys.hpp"
 #include "modlane/curves.hpp"
 #include "modlane/files.hpp"
+#include "modlane/key_files.hpp"
 
 namespace modlane::cli {
 namespace {
@@ -17,7 +19,8 @@ namespace {
 struct CurveRequest {
   Options engine;
   std::optional<Curve> curve;
-  std::optional<std::string> key;  ///< The file to read, or for keygen to write.
+  std::optional<std::string> key;   ///< The file to read, or for keygen to write.
+  std::optional<std::string> peer;  ///< A file with the public key of all items.
   std::optional<PointForm> form;
   bool raw = false;
   bool low_s = false;
@@ -72,7 +75,9 @@ std::string_view without_file_name(std::string_view line) {
   return tagged ? rest.substr(equals + 2) : line;
 }
 
-Column point_column() { return {"point", {"points", "public_key", "pubkey", "public", "peer"}}; }
+Column point_column() {
+  return {.name = "point", .words = {"points", "public_key", "pubkey", "public", "peer"}};
+}
 Column digest_column() { return {"digest", {"digests", "hash", "sha256", "sha384", "sha512"}}; }
 
 /// The `number` is the column that may have an odd number of digits, if there is one.
@@ -83,7 +88,12 @@ Streamed stream_hex(const CurveRequest& request, const Curve& curve, TableLayout
   const Engine engine(request.engine);
   // Misuse is refused before any input is read.
   compute(engine, Cells(layout.columns().size(), std::span<const Bytes>()));
-  const auto decode = [&](std::size_t column, std::string_view cell, WipedBytes& bytes) {
+  const auto decode = [&](TableReader& table, std::size_t column, WipedBytes& bytes) {
+    const std::string_view cell = table[column];
+    // In base64, SPKI starts with an M.
+    if (table.layout().columns()[column].name == "point" && cell.starts_with('M')) {
+      return read_encoded(cell, Encoding::base64, bytes) ? "" : "not hex, and not SPKI in base64";
+    }
     const std::string_view digits = without_hex_prefix(cell);
     const std::size_t size = (digits.size() + 1) / 2;
     bytes.resize(bytes.size() + size);
@@ -122,18 +132,46 @@ std::string public_line(const CurveRequest& request, const PrivateKey& key) {
   return text + "\n";
 }
 
+ecies::PublicKey read_peer(const std::string& file, const std::optional<Curve>& curve) {
+  return ecies::read_public_key({.file = file, .curve = curve});
+}
+
+/// Whether the input is a key file, such as one in PEM, and no table. A pipe cannot be read twice.
+bool is_key_file(const std::string& file) {
+  struct stat input{};
+  if (file == "-" || ::stat(file.c_str(), &input) != 0 || !S_ISREG(input.st_mode) ||
+      std::cmp_greater(input.st_size, max_key_file_bytes)) {
+    return false;
+  }
+  return parse_secret_file(file, max_key_file_bytes,
+                           [](std::string_view text) { return !parse_keys(text).empty(); });
+}
+
+Exit run_ecdh_with_key(const CurveRequest& request, const Column& scalar, PointForm form) {
+  const PrivateKey key = read_key(request);
+  const auto compute = [&](const Engine& engine, const Cells& cells) {
+    return multiply(engine, key.curve(), key.scalar(), cells[0], form);
+  };
+  if (!request.peer && !is_key_file(request.file)) {
+    return stream_hex(request, key.curve(), {{point_column()}, {scalar}, {is_hex_value}}, compute)
+        .exit;
+  }
+  if (request.peer && request.file != "-") throw Error("with --key and --peer there is no FILE");
+  const ecies::PublicKey peer = read_peer(request.peer.value_or(request.file), key.curve());
+  const CurveResults product = compute(Engine(request.engine), {peer.point});
+  if (!product.ok()) throw Error("bad public key: " + std::string(describe(product.status(0))));
+  WipedText line;
+  append_encoded(product[0], Encoding::hex, line);
+  write_out(line += '\n');
+  return Exit::done;
+}
+
 Exit run_ecdh(const CurveRequest& request) {
   const PointForm form = request.form.value_or(PointForm::x);
   const Column scalar{
       .name = "scalar", .words = {"scalars", "private_key", "private"}, .option = "--key"};
-  if (request.key) {
-    const PrivateKey key = read_key(request);
-    const auto compute = [&](const Engine& engine, const Cells& cells) {
-      return multiply(engine, key.curve(), key.scalar(), cells[0], form);
-    };
-    return stream_hex(request, key.curve(), {{point_column()}, {scalar}, {is_hex_value}}, compute)
-        .exit;
-  }
+  if (request.key) return run_ecdh_with_key(request, scalar, form);
+  if (request.peer) throw Error("--peer needs --key");
   if (!request.curve) throw Error("--curve or --key is required; see --help");
   const auto compute = [&](const Engine& engine, const Cells& cells) {
     return multiply(engine, *request.curve, cells[0], cells[1], form);
@@ -156,12 +194,25 @@ Exit run_sign(const CurveRequest& request) {
 }
 
 Exit run_verify(const CurveRequest& request) {
+  if (!request.curve && !request.peer) throw Error("--curve or --peer is required; see --help");
+  std::vector<Column> columns{
+      point_column(), digest_column(), {"signature", {"signatures", "sig"}}};
+  std::vector<Column> replaced;
+  std::optional<ecies::PublicKey> signer;
+  if (request.peer) {
+    check_input(request.file, request.peer);
+    signer = read_peer(*request.peer, request.curve);
+    replaced = {columns.front()};
+    replaced.front().option = "--peer";
+    columns.erase(columns.begin());
+  }
+  const Curve& curve = signer ? signer->curve : *request.curve;
   const auto compute = [&](const Engine& engine, const Cells& cells) {
-    return verify(engine, *request.curve, cells[0], cells[1], cells[2], signature_form(request));
+    return verify(engine, curve, signer ? signer->point : cells.front(), cells[cells.size() - 2],
+                  cells.back(), signature_form(request));
   };
-  const TableLayout layout({point_column(), digest_column(), {"signature", {"signatures", "sig"}}},
-                           {}, {is_hex_value});
-  const Streamed streamed = stream_hex(request, *request.curve, layout, compute, print_verdict);
+  const Streamed streamed =
+      stream_hex(request, curve, {columns, replaced, {is_hex_value}}, compute, print_verdict);
   if (streamed.items == 0) throw Error("the input has no signature, so nothing was verified");
   return streamed.exit;
 }
@@ -185,7 +236,13 @@ Exit run_pubkey(const CurveRequest& request) {
 }
 
 void add_key(Command& command, CurveRequest& request) {
-  command.text("--key", "FILE", "A private key: PEM, DER, or hex with --curve", request.key);
+  command.text("--key", "FILE", "A private key: PEM, DER, JWK, a Tink keyset, or hex with --curve",
+               request.key);
+}
+
+void add_peer(Command& command, CurveRequest& request) {
+  command.text("--peer", "FILE",
+               "A public key, in place of each line's point: PEM, DER, JWK or hex", request.peer);
 }
 
 void add_form(Command& command, CurveRequest& request, const std::string& usual) {
@@ -255,6 +312,7 @@ void add_curve_commands(Command parent) {
                      "A line holds, in hex, the scalar if there is no --key, then the point.\n"
                      "Example:\n  modlane ecdh --key key.pem peer.pub");
   add_key(ecdh, *request);
+  add_peer(ecdh, *request);
   add_form(ecdh, *request, "x");
   add_input(ecdh, *request);
 
@@ -271,9 +329,9 @@ void add_curve_commands(Command parent) {
       add(run_verify, "verify", "Check ECDSA signatures",
           "A line holds, in hex, point digest signature. The exit status is 1 if any is invalid.\n"
           "Example:\n  paste key.pub digest signature | modlane verify --curve p256    # valid");
+  add_peer(verifier, *request);
   add_raw(verifier, *request);
   add_input(verifier, *request);
-  verifier.require("--curve");
 }
 
 }  // namespace modlane::cli

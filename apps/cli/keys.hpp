@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 
+#include "modlane/ecies_keys.hpp"
 #include "modlane/support/settings.hpp"
 #include "options.hpp"
 
@@ -24,6 +25,15 @@ void add_settings(Command& command, std::span<const Setting<Target>> settings, c
       command.value(name, std::string(setting.type), setting.help,
                     [use, &setting](const std::string& text) { use(setting, text); });
     }
+  }
+}
+
+/// The options of decrypt and serve, which take several keys.
+template <class Use>
+void add_key_options(Command& command, const Use& use) {
+  add_settings(command, ecies::key_settings(), use);
+  for (const auto& setting : ecies::key_settings()) {
+    if (ecies::KeyOptions::repeats(setting)) command.repeat("--" + std::string(setting.name));
   }
 }
 

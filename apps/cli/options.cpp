@@ -59,7 +59,7 @@ Command& Command::value(const std::string& names, const std::string& type, const
                         const Use& use) {
   const auto callback = [flag = names.substr(0, names.find(',')), use](const CLI::results_t& text) {
     try {
-      use(text.front());
+      for (const std::string& each : text) use(each);
     } catch (const Error& error) {
       throw Error(fmt::format("{}: {}", flag, error.what()));
     }
@@ -118,6 +118,11 @@ Command& Command::one_of(const std::string& flag, const std::vector<std::string_
                          const std::function<void(std::size_t)>& use) {
   return value(flag, "NAME", fmt::format("One of {}", fmt::join(names, ", ")),
                [=](const std::string& text) { use(read_choice(text, names)); });
+}
+
+Command& Command::repeat(const std::string& option) {
+  app_->get_option(option)->take_all();
+  return *this;
 }
 
 Command& Command::require(const std::string& option) {

@@ -59,6 +59,8 @@ class Command {
     for (const Choice each : choices) names.push_back(name(each));
     return one_of(flag, names, [choices, &target](std::size_t place) { target = choices[place]; });
   }
+  /// Lets an option with a value come several times.
+  Command& repeat(const std::string& option);
   Command& require(const std::string& option);
   Command& exclude(const std::string& option, const std::string& other);
 

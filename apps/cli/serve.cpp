@@ -4,7 +4,6 @@
 
 #include <csignal>
 #include <memory>
-#include <set>
 
 #include "io/output.hpp"
 #include "keys.hpp"
@@ -19,8 +18,8 @@ namespace {
 
 struct ServeRequest {
   Options engine;
-  ecies::KeySettings key;
-  std::set<std::string_view> key_options;  ///< The names of those that were given.
+  ecies::KeyOptions keys;
+  bool has_key_options = false;
   std::optional<std::string> config;
   /// These take the place of the config file's settings.
   std::vector<std::pair<const Setting<service::Settings>*, std::string>> overrides;
@@ -29,15 +28,13 @@ struct ServeRequest {
 void log_line(std::string_view text) { write_err("modlane: " + printable(text, 1000) + "\n"); }
 
 service::Config load_config(const ServeRequest& request) {
-  if (request.config && !request.key_options.empty()) {
+  if (request.config && request.has_key_options) {
     throw Error("with --config, keys and their options go in that file");
   }
-  if (!request.config &&
-      !(request.key_options.contains("key") && request.key_options.contains("format"))) {
-    throw Error("--format and --key, or --config, are required; see --help");
-  }
-  service::Config config = request.config ? service::read_config(*request.config)
-                                          : service::Config{{}, {{"default", request.key}}};
+  service::Config config =
+      request.config ? service::read_config(*request.config) : service::Config();
+  for (const ecies::KeySettings& file : request.keys.files()) config.keys.emplace("default", file);
+  if (config.keys.empty()) throw Error("--format and --key, or --config, are required; see --help");
   for (const auto& [setting, text] : request.overrides) setting->set(config.settings, text);
   return config;
 }
@@ -83,15 +80,15 @@ Exit run_serve(const ServeRequest& request) {
 void add_serve_command(Command parent) {
   Command command = parent.add(
       "serve", "Decrypt messages for HTTP clients",
-      "POST /v1/keys/NAME/decrypt with a bearer token; --key names its key 'default'.\n"
-      "SIGHUP reloads the keys and the token. SIGTERM finishes accepted requests.\n"
+      "POST /v1/keys/NAME/decrypt with a bearer token. GET /v1/keys lists the keys.\n"
+      "The name of --key is 'default'. Repeat it for several keys, newest first.\n"
+      "SIGHUP reloads the keys, tokens and certificate. SIGTERM finishes accepted requests.\n"
       "Example:\n  modlane serve --format hpke --key key.pem --token-file token --port 8427");
   const auto request = std::make_shared<ServeRequest>();
-  add_settings(command, ecies::key_settings(),
-               [request](const auto& setting, const std::string& text) {
-                 setting.set(request->key, text);
-                 request->key_options.insert(setting.name);
-               });
+  add_key_options(command, [request](const auto& setting, const std::string& text) {
+    request->keys.add(setting, text);
+    request->has_key_options = true;
+  });
   command.text("--config", "FILE", "Named keys and these options, as JSON", request->config);
   add_settings(command, service::service_settings(),
                [request](const auto& setting, const std::string& text) {

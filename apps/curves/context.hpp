@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <type_traits>
+#include <vector>
 
 #include "apps/curves/endomorphism.hpp"
 #include "modlane/curve.hpp"
@@ -43,6 +44,7 @@ class CurveContext {
   unsigned scalar_bits;
   std::size_t field_bytes = (field_bits + 7) / 8;
   std::size_t scalar_bytes = (scalar_bits + 7) / 8;
+  std::vector<std::uint8_t> algorithm;  // What names the curve in an SPKI; empty if it has no name.
 
  private:
   mutable std::mutex mutex_;

@@ -2,7 +2,7 @@
 #include "modlane/curve.hpp"
 
 #include <openssl/ec.h>
-#include <openssl/obj_mac.h>
+#include <openssl/objects.h>
 #include <strings.h>
 
 #include <algorithm>
@@ -80,13 +80,27 @@ Weierstrass published_parameters(int id) {
           as_integer(EC_GROUP_get0_cofactor(group.get()))};
 }
 
+void append_oid(int id, std::vector<std::uint8_t>& der) {
+  const std::size_t start = der.size();
+  const int size = i2d_ASN1_OBJECT(OBJ_nid2obj(id), nullptr);
+  require_openssl(size > 0);
+  der.resize(start + size);
+  std::uint8_t* end = &der[start];
+  i2d_ASN1_OBJECT(OBJ_nid2obj(id), &end);
+}
+
 std::shared_ptr<const CurveContext> named_context(const Named& named) {
   const std::string name = named.names[0];
+  std::shared_ptr<CurveContext> context;
   if (named.id != NID_X25519 && named.id != NID_X448) {
-    return std::make_shared<const CurveContext>(name, published_parameters(named.id));
+    context = std::make_shared<CurveContext>(name, published_parameters(named.id));
+    append_oid(NID_X9_62_id_ecPublicKey, context->algorithm);
+  } else {
+    const auto shape = named.id == NID_X25519 ? Montgomery{121665, 9, 3} : Montgomery{39081, 5, 2};
+    context = std::make_shared<CurveContext>(name, Modulus(name).value(), shape);
   }
-  const auto shape = named.id == NID_X25519 ? Montgomery{121665, 9, 3} : Montgomery{39081, 5, 2};
-  return std::make_shared<const CurveContext>(name, Modulus(name).value(), shape);
+  append_oid(named.id, context->algorithm);
+  return context;
 }
 
 Weierstrass checked(Weierstrass curve) {

@@ -1,9 +1,11 @@
 #include "apps/curves/der.hpp"
 
+#include <algorithm>
+
 namespace modlane::curves {
 namespace {
 
-enum Tag : std::uint8_t { integer = 0x02, sequence = 0x30 };
+enum Tag : std::uint8_t { integer = 0x02, bit_string = 0x03, sequence = 0x30 };
 constexpr std::uint8_t top_bit = 0x80;
 
 // How many bytes follow the first of a length below 2^16.
@@ -66,6 +68,19 @@ void write_der(const SignatureParts& parts, std::vector<std::uint8_t>& der) {
     wrap(der, start, integer);
   }
   wrap(der, 0, sequence);
+}
+
+bool is_der_sequence(Bytes der) { return take(der, sequence) && der.empty(); }
+
+Bytes without_spki(Bytes der, Bytes algorithm) {
+  Bytes rest = der;
+  std::optional<Bytes> contents = take(rest, sequence);
+  if (!contents || !rest.empty() || algorithm.empty()) return der;
+  const std::optional<Bytes> named = take(*contents, sequence);
+  const std::optional<Bytes> bits = take(*contents, bit_string);
+  // A bit string starts with the count of its unused bits.
+  const bool whole = named && bits && contents->empty() && !bits->empty() && bits->front() == 0;
+  return whole && std::ranges::equal(*named, algorithm) ? bits->subspan(1) : der;
 }
 
 }  // namespace modlane::curves

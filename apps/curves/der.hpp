@@ -1,4 +1,5 @@
-// An ECDSA signature in DER: a SEQUENCE of the INTEGERs r and s, here as big-endian strings.
+// The DER that comes with each item, where OpenSSL's decoders would cost more than the arithmetic.
+// An ECDSA signature is a SEQUENCE of the INTEGERs r and s, here as big-endian strings.
 #pragma once
 
 #include <optional>
@@ -19,5 +20,11 @@ constexpr std::size_t longest_der(std::size_t scalar_bytes) { return 2 * scalar_
 
 // Replaces what `der` holds.
 void write_der(const SignatureParts& parts, std::vector<std::uint8_t>& der);
+
+bool is_der_sequence(Bytes der);
+
+// The point in a SubjectPublicKeyInfo whose AlgorithmIdentifier has these contents. Any other
+// string comes back as it is.
+Bytes without_spki(Bytes der, Bytes algorithm);
 
 }  // namespace modlane::curves

@@ -1,19 +1,18 @@
-// Private keys: random ones, and those in hex or in the formats that OpenSSL reads and writes.
+// Private keys: random ones, those in hex, and how they are saved.
 #include <openssl/core_names.h>
 #include <openssl/param_build.h>
 #include <openssl/pem.h>
 #include <openssl/rand.h>
 
 #include <algorithm>
-#include <array>
 
 #include "apps/curves/chunk.hpp"
 #include "apps/curves/limbs.hpp"
 #include "modlane/curves.hpp"
 #include "modlane/files.hpp"
+#include "modlane/key_files.hpp"
 #include "modlane/support/hash.hpp"
 #include "modlane/support/openssl.hpp"
-#include "modlane/text.hpp"
 
 namespace modlane {
 namespace curves {
@@ -37,70 +36,7 @@ CurveResults full_width(const CurveContext& context, Bytes scalar) {
   return ResultStorage::results(storage);
 }
 
-using Key = Owned<EVP_PKEY>;
-
-// Returns null if the text holds no key in PEM or DER.
-Key decode(std::string_view text) {
-  const auto memory = [&] {
-    return own(BIO_new_mem_buf(text.data(), static_cast<int>(text.size())), BIO_free_all);
-  };
-  bool locked = false;
-  const auto no_passphrase = [](char*, int, int, void* asked) {
-    *static_cast<bool*>(asked) = true;
-    return -1;
-  };
-  EVP_PKEY* key = PEM_read_bio_PrivateKey(memory().get(), nullptr, no_passphrase, &locked);
-  if (key == nullptr) key = d2i_PrivateKey_bio(memory().get(), nullptr);
-  if (key == nullptr)
-    key = d2i_PKCS8PrivateKey_bio(memory().get(), nullptr, no_passphrase, &locked);
-  ERR_clear_error();
-  if (key == nullptr && locked) {
-    throw Error("the key has a passphrase; pipe it through 'openssl pkey' to remove that");
-  }
-  return {key, EVP_PKEY_free};
-}
-
-// OpenSSL would take the first key, which need not be the one that is meant.
-bool has_several_keys(std::string_view text) {
-  constexpr std::string_view label = "PRIVATE KEY-----";  // It opens a key, and closes it.
-  const std::size_t first = text.find(label);
-  return first != std::string_view::npos && text.find(label, first + 1) < text.rfind(label);
-}
-
-PrivateKey from_openssl(EVP_PKEY* key) {
-  if (EVP_PKEY_is_a(key, "X25519") == 1 || EVP_PKEY_is_a(key, "X448") == 1) {
-    const Curve curve(EVP_PKEY_get0_type_name(key));
-    WipedBytes scalar(curve.scalar_bytes());
-    std::size_t size = scalar.size();
-    require_openssl(EVP_PKEY_get_raw_private_key(key, scalar.data(), &size) == 1);
-    return {curve, scalar};
-  }
-  if (EVP_PKEY_is_a(key, "EC") != 1) {
-    const char* type = EVP_PKEY_get0_type_name(key);
-    throw Error("the key's type is " + printable(type != nullptr ? type : "unknown") +
-                ", not EC, X25519 or X448");
-  }
-  std::array<char, 80> name{};
-  if (EVP_PKEY_get_group_name(key, name.data(), name.size(), nullptr) != 1) {
-    ERR_clear_error();
-    throw Error("the key's curve has no name");
-  }
-  const Curve curve(name.data());
-  BIGNUM* number = nullptr;
-  require_openssl(EVP_PKEY_get_bn_param(key, OSSL_PKEY_PARAM_PRIV_KEY, &number) == 1);
-  const auto owner = own(number, BN_clear_free);
-  WipedBytes scalar(std::max<std::size_t>(curve.scalar_bytes(), BN_num_bytes(number)));
-  BN_bn2binpad(number, scalar.data(), static_cast<int>(scalar.size()));
-  PrivateKey found(curve, scalar);
-  const auto context = own(EVP_PKEY_CTX_new(key, nullptr), EVP_PKEY_CTX_free);
-  if (EVP_PKEY_pairwise_check(context.get()) != 1) {
-    ERR_clear_error();
-    throw Error("the key is damaged: its private and public parts do not match");
-  }
-  return found;
-}
-
-Key to_openssl(const PrivateKey& key) {
+Owned<EVP_PKEY> to_openssl(const PrivateKey& key) {
   const int id = openssl_id(key.curve());
   const Bytes scalar = key.scalar();
   if (key.curve().montgomery()) {
@@ -127,19 +63,11 @@ Key to_openssl(const PrivateKey& key) {
 }
 
 PrivateKey from_hex(std::string_view text, const std::optional<Curve>& curve) {
-  if (text.find("PUBLIC KEY-----") != std::string_view::npos) {
-    throw Error("this is a public key; the private one is needed");
-  }
-  if (text.find("OPENSSH PRIVATE KEY") != std::string_view::npos) {
-    throw Error("the key is in OpenSSH's format; run 'ssh-keygen -p -m PKCS8' on a copy of it");
-  }
-  if (text.find("PRIVATE KEY-----") != std::string_view::npos) {
-    throw Error("the PEM is damaged: is it cut short or indented, or were its line ends changed?");
-  }
   const std::string_view digits = without_hex_prefix(only_word(text));
   WipedBytes scalar((digits.size() + 1) / 2);
   if (digits.empty() || !read_hex(digits, scalar)) {
-    throw Error("no private key was found: expected PEM, DER, or one line of hex");
+    throw Error(
+        "no private key was found: expected PEM, DER, JWK, a Tink keyset, or one line of hex");
   }
   if (!curve) throw Error("a key in hex does not say what its curve is; name the curve");
   if (curve->montgomery() && digits.size() % 2 != 0) {
@@ -182,18 +110,10 @@ PrivateKey PrivateKey::generate(const Curve& curve) {
 
 PrivateKey PrivateKey::parse(Bytes contents, const std::optional<Curve>& curve) {
   if (contents.empty()) throw Error("the key is empty");
-  if (contents.size() > max_key_file_bytes) throw Error("a key is at most 64 KiB long");
   const std::string_view text =
       without_byte_order_mark({reinterpret_cast<const char*>(contents.data()), contents.size()});
-  if (curves::has_several_keys(text)) throw Error("there is more than one private key");
-  const curves::Key decoded = curves::decode(text);
-  if (!decoded) return curves::from_hex(text, curve);
-  PrivateKey key = curves::from_openssl(decoded.get());
-  if (curve && curve->name() != key.curve().name()) {
-    throw Error("the key is for " + key.curve().name() + ", not for " +
-                (curve->name().empty() ? "this curve" : curve->name()));
-  }
-  return key;
+  const std::vector<StoredKey> keys = parse_keys(text, curve);
+  return keys.empty() ? curves::from_hex(text, curve) : secret_of(main_key(keys));
 }
 
 PrivateKey PrivateKey::read(const std::filesystem::path& path, const std::optional<Curve>& curve) {

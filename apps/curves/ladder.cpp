@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "apps/curves/der.hpp"
 #include "apps/curves/limbs.hpp"
 
 namespace modlane::curves {
@@ -70,12 +71,15 @@ void mark_changes(const CurveContext& context, std::span<Limb> k) {
 }
 
 // Bits above the field's length are dropped. A string of the wrong length fails its item and is
-// read as 0.
+// read as 0. A point may come as SPKI.
 LimbColumn read_little_endian(const Chunk& chunk, const ByteStrings& encoded, CurveStatus cause) {
   const CurveContext& context = chunk.context;
   LimbColumn numbers(encoded.size(), context.field_bits);
   chunk.for_each(numbers.size(), [&](std::size_t item) {
-    const Bytes bytes = encoded[item];
+    Bytes bytes = encoded[item];
+    if (cause == CurveStatus::bad_point_encoding && bytes.size() > context.field_bytes) {
+      bytes = without_spki(bytes, context.algorithm);
+    }
     const std::span<Limb> number = numbers[item];
     if (bytes.size() == context.field_bytes) {
       std::memcpy(number.data(), bytes.data(), bytes.size());

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "apps/curves/der.hpp"
 #include "apps/curves/jacobian.hpp"
 #include "modlane/affine.hpp"
 
@@ -81,15 +82,17 @@ bool may_have_other_points(const Weierstrass& curve) {
 CurveStatus parse(const CurveContext& context, Bytes bytes, std::span<Limb> x, std::span<Limb> y) {
   const std::size_t size = context.field_bytes;
   if (bytes.size() == 1 && bytes[0] == infinity) return CurveStatus::point_at_infinity;
+  // Ethereum leaves out the first byte. On a toy curve that could be a compressed point.
+  const bool bare = bytes.size() == 2 * size && !context.name.empty();
   if (bytes.size() == 1 + size && (bytes[0] == even_y || bytes[0] == odd_y)) {
     std::ranges::fill(y, 0);
     y[0] = bytes[0] & 1U;
-  } else if (bytes.size() == 1 + 2 * size && bytes[0] == both_coordinates) {
+  } else if (bare || (bytes.size() == 1 + 2 * size && bytes[0] == both_coordinates)) {
     read_big_endian(bytes.last(size), y);
   } else {
     return CurveStatus::bad_point_encoding;
   }
-  read_big_endian(bytes.subspan(1, size), x);
+  read_big_endian(bytes.subspan(bare ? 0 : 1, size), x);
   const bool in_range = is_below(x, context.curve.p) && is_below(y, context.curve.p);
   return in_range ? CurveStatus::ok : CurveStatus::coordinate_out_of_range;
 }
@@ -126,10 +129,10 @@ Points read_points(const Chunk& chunk, const ByteStrings& encoded) {
 
   std::vector<std::uint8_t> lacks_y(count);
   chunk.for_each(count, [&](std::size_t item) {
-    const Bytes bytes = encoded[item];
+    const Bytes bytes = without_spki(encoded[item], context.algorithm);
     const CurveStatus status = parse(context, bytes, points.x[item], points.y[item]);
     if (status != CurveStatus::ok) return reject(item, status);
-    lacks_y[item] = bytes[0] != both_coordinates ? 1 : 0;
+    lacks_y[item] = bytes.size() == 1 + context.field_bytes ? 1 : 0;
   });
   std::vector<std::size_t> compressed;
   for (std::size_t item = 0; item < count; ++item) {

@@ -11,7 +11,7 @@
 namespace modlane::ecies {
 namespace {
 
-constexpr std::size_t ctr_key_bytes = 16;
+constexpr std::size_t mac_key_bytes = 32;
 constexpr std::size_t chacha_nonce_bytes = 12;
 
 /// In the order of Aead, and then the bare ChaCha20. Null where OpenSSL lacks one.
@@ -19,10 +19,11 @@ const EVP_CIPHER* algorithm(std::size_t index) {
   const auto fetch = [](const char* name) { return EVP_CIPHER_fetch(nullptr, name, nullptr); };
   static const std::array all{fetch("AES-128-GCM"),       fetch("AES-256-GCM"),
                               fetch("ChaCha20-Poly1305"), fetch("ChaCha20-Poly1305"),
+                              fetch("AES-128-CTR"),       fetch("AES-256-CTR"),
                               fetch("AES-128-CTR"),       fetch("ChaCha20")};
   return all.at(index);
 }
-constexpr std::size_t bare_chacha = 5;
+constexpr std::size_t bare_chacha = 7;
 
 /// HChaCha20 is the first and last rows of a ChaCha20 block before the input is added to it.
 ShortSecret hchacha20(Bytes key, Bytes nonce) {
@@ -50,8 +51,15 @@ ShortSecret hchacha20(Bytes key, Bytes nonce) {
   return subkey;
 }
 
-ShortSecret hmac_tag(Bytes key, Bytes nonce, Bytes body, Bytes aad) {
-  return Hmac(Hash::sha256, key.subspan(ctr_key_bytes)).of({nonce, body, aad});
+bool has_hmac(Aead aead) {
+  return aead == Aead::aes128ctr_hmac || aead == Aead::tink_aes128ctr_hmac ||
+         aead == Aead::tink_aes256ctr_hmac;
+}
+
+ShortSecret hmac_tag(Aead aead, Bytes key, Bytes nonce, Bytes body, Bytes aad) {
+  const Hmac mac(Hash::sha256, key.last(mac_key_bytes));
+  if (aead == Aead::aes128ctr_hmac) return mac.of({nonce, body, aad});
+  return mac.of({aad, nonce, body, big_endian<8>(8 * aad.size())});
 }
 
 std::array<OSSL_PARAM, 2> tag_parameter(MutableBytes tag) {
@@ -62,11 +70,13 @@ std::array<OSSL_PARAM, 2> tag_parameter(MutableBytes tag) {
 }  // namespace
 
 std::size_t key_bytes(Aead aead) {
-  if (aead == Aead::aes128ctr_hmac) return ctr_key_bytes + 32;
+  if (has_hmac(aead)) return (aead == Aead::tink_aes256ctr_hmac ? 32 : 16) + mac_key_bytes;
   return aead == Aead::aes128gcm ? 16 : 32;
 }
 
-std::size_t tag_bytes(Aead aead) { return aead == Aead::aes128ctr_hmac ? 32 : 16; }
+std::size_t tag_bytes(Aead aead) {
+  return aead == Aead::aes128ctr_hmac || aead == Aead::tink_aes256ctr_hmac ? 32 : 16;
+}
 
 Cipher::Cipher(Aead aead, std::size_t nonce_bytes)
     : aead_(aead), context_(own(EVP_CIPHER_CTX_new(), EVP_CIPHER_CTX_free)) {
@@ -102,9 +112,9 @@ void Cipher::run(bool sealing, Bytes key, Bytes nonce, Bytes aad, Bytes in, Muta
 
 void Cipher::seal(Bytes key, Bytes nonce, Bytes aad, Bytes plaintext, MutableBytes out,
                   MutableBytes tag) {
-  if (aead_ == Aead::aes128ctr_hmac) {
+  if (has_hmac(aead_)) {
     run(true, key, nonce, {}, plaintext, out);
-    std::ranges::copy(hmac_tag(key, nonce, out, aad).bytes(), tag.begin());
+    std::ranges::copy(hmac_tag(aead_, key, nonce, out, aad).bytes().first(tag.size()), tag.begin());
     return;
   }
   run(true, key, nonce, aad, plaintext, out);
@@ -114,8 +124,8 @@ void Cipher::seal(Bytes key, Bytes nonce, Bytes aad, Bytes plaintext, MutableByt
 }
 
 bool Cipher::open(Bytes key, Bytes nonce, Bytes aad, Bytes body, Bytes tag, MutableBytes out) {
-  if (aead_ == Aead::aes128ctr_hmac) {
-    const ShortSecret expected = hmac_tag(key, nonce, body, aad);
+  if (has_hmac(aead_)) {
+    const ShortSecret expected = hmac_tag(aead_, key, nonce, body, aad);
     if (CRYPTO_memcmp(expected.bytes().data(), tag.data(), tag.size()) != 0) return false;
     run(false, key, nonce, {}, body, out);
     return true;

@@ -18,7 +18,14 @@ using support::MutableBytes;
 using support::sha256;
 using support::ShortSecret;
 
-/// The key of aes128ctr_hmac is the cipher's key and then the MAC's.
+template <std::size_t Size>
+std::array<std::uint8_t, Size> big_endian(std::uint64_t value) {
+  std::array<std::uint8_t, Size> bytes{};
+  for (std::size_t i = Size; i-- > 0; value >>= 8) bytes[i] = value;
+  return bytes;
+}
+
+/// With an HMAC, the key is the cipher's key and then the MAC's.
 std::size_t key_bytes(Aead aead);
 std::size_t tag_bytes(Aead aead);
 

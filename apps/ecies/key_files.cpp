@@ -1,7 +1,5 @@
 // Reads a recipient's key from a user's file, and the options that say how to use it.
 #include <fmt/core.h>
-#include <openssl/core_names.h>
-#include <openssl/pem.h>
 
 #include <algorithm>
 
@@ -9,6 +7,7 @@
 #include "apps/ecies/key_schedule.hpp"
 #include "modlane/ecies_keys.hpp"
 #include "modlane/files.hpp"
+#include "modlane/key_files.hpp"
 #include "modlane/text.hpp"
 
 namespace modlane::ecies {
@@ -38,36 +37,42 @@ WipedBytes ed25519_hex(std::string_view text) {
   return bytes;
 }
 
-PrivateKey parse_private(std::string_view text, const KeySettings& key) {
-  if (on_ed25519(key)) return ed25519_key(ed25519_hex(text));
-  return PrivateKey::parse(bytes_of(text), only_hex(text).empty() ? key.curve : curve_for_hex(key));
+/// Returns no key if the text is hex, or no key at all.
+std::vector<StoredKey> stored_keys(std::string_view text, const KeySettings& key) {
+  return on_ed25519(key) ? std::vector<StoredKey>() : parse_keys(text, key.curve);
 }
 
-/// Reads a SubjectPublicKeyInfo, as PEM or DER.
-std::optional<PublicKey> parse_spki(std::string_view text) {
-  const auto memory =
-      own(BIO_new_mem_buf(text.data(), static_cast<int>(text.size())), BIO_free_all);
-  constexpr std::string_view label = "-----BEGIN PUBLIC KEY";
-  const bool pem = text.find(label) != std::string_view::npos;
-  // OpenSSL would take the first, and the other recipients could read nothing.
-  if (text.find(label) != text.rfind(label)) throw Error("there is more than one public key");
-  const Owned<EVP_PKEY> key(pem ? PEM_read_bio_PUBKEY(memory.get(), nullptr, nullptr, nullptr)
-                                : d2i_PUBKEY_bio(memory.get(), nullptr),
-                            EVP_PKEY_free);
-  std::array<char, 80> group{};
-  std::vector<std::uint8_t> point(256);
-  std::size_t size = 0;
-  const bool has_point = key && EVP_PKEY_get_octet_string_param(key.get(), OSSL_PKEY_PARAM_PUB_KEY,
-                                                                point.data(), 256, &size) == 1;
-  const bool named =
-      has_point && EVP_PKEY_get_group_name(key.get(), group.data(), group.size(), nullptr) == 1;
-  ERR_clear_error();
-  if (!has_point && (pem || key)) {
-    throw Error("the public key is on no curve, or is damaged: were its line ends changed?");
+PrivateKey parse_private(std::string_view text, const KeySettings& key) {
+  if (on_ed25519(key)) return ed25519_key(ed25519_hex(text));
+  const bool bare = !only_hex(text).empty() && stored_keys(text, key).empty();
+  return PrivateKey::parse(bytes_of(text), bare ? curve_for_hex(key) : key.curve);
+}
+
+/// `own` is the scheme that the file has for the key.
+Scheme scheme_for(const KeySettings& key, std::optional<Scheme> own = {}) {
+  const Scheme& given = key.scheme;
+  if (!own) {
+    if (!key.has_format) {
+      throw Error(R"(--format is required, or "format" in a config; only a keyset has its own)");
+    }
+    return given;
   }
-  if (!has_point) return std::nullopt;
-  point.resize(size);
-  return PublicKey{Curve(named ? group.data() : EVP_PKEY_get0_type_name(key.get())), point};
+  const Format format = given.format == Format::tink ? Format::tink : Format::hpke;
+  if (given != Scheme{.format = format, .info = given.info}) {
+    throw Error("a Tink keyset has its own format and options, and takes only an info");
+  }
+  own->info = given.info;
+  return *own;
+}
+
+std::vector<Key> parse_all_private(std::string_view text, const KeySettings& key) {
+  std::vector<Key> keys;
+  for (const StoredKey& each : stored_keys(text, key)) {
+    keys.push_back({secret_of(each), scheme_for(key, each.scheme)});
+  }
+  if (!keys.empty()) return keys;
+  const Scheme scheme = scheme_for(key);
+  return {{parse_private(text, key), scheme}};
 }
 
 /// Any string would pass for an x25519 or x448 point, a private key too, and nobody could read what
@@ -103,8 +108,17 @@ std::optional<PublicKey> parse_hex_point(WipedBytes point, const KeySettings& ke
                   given && !key.curve ? ", and --curve for another curve" : ""));
 }
 
-PublicKey parse_public(std::string_view text, const KeySettings& key, bool is_public) {
+PublicKey public_part(const PrivateKey& secret, bool is_public) {
+  if (is_public)
+    throw Error("this is a private key, and the public one is needed; modlane pubkey prints that");
+  return {secret.curve(), public_key_of(secret)};
+}
+
+PublicKey parse_public_hex(std::string_view text, const KeySettings& key, bool is_public) {
   const WipedBytes hex = on_ed25519(key) ? ed25519_hex(text) : only_hex(text);
+  if (hex.empty()) {
+    throw Error("no key was found: expected PEM, DER, JWK, a Tink keyset, or one line of hex");
+  }
   // With --curve, such hex is how decrypt takes a private key. Some of those are valid points too.
   if (!is_public && key.curve && (hex.size() == 32 || hex.size() == 56)) {
     throw Error(
@@ -112,25 +126,25 @@ PublicKey parse_public(std::string_view text, const KeySettings& key, bool is_pu
         "of a private key from modlane pubkey");
   }
   if (on_ed25519(key)) return {ed25519(), {hex.begin(), hex.end()}};
-  if (const auto found = hex.empty() ? parse_spki(text) : parse_hex_point(hex, key)) {
-    if (key.curve && key.curve->name() != found->curve.name()) {
-      throw Error(
-          fmt::format("the key is for {}, not for {}", found->curve.name(), key.curve->name()));
-    }
-    return *found;
-  }
-  const bool der = text.starts_with('0') && text.substr(0, 6).find('\2') != std::string_view::npos;
-  if (hex.empty() && !der && text.find("PRIVATE KEY") == std::string_view::npos) {
-    throw Error("no key was found: expected PEM, DER, or one line of hex");
-  }
+  if (const auto found = parse_hex_point(hex, key)) return *found;
   const PrivateKey secret = parse_private(text, key);
   // Meant as x25519's public key, it would give messages that nobody can read.
-  if (!hex.empty() && !key.curve) {
+  if (!key.curve) {
     throw Error("this is a private key, or a public one that needs --to and --curve x25519");
   }
-  if (is_public)
-    throw Error("this is a private key; --to takes the one that modlane pubkey prints");
-  return {secret.curve(), public_key_of(secret)};
+  return public_part(secret, is_public);
+}
+
+PublicKey parse_public(std::string_view text, const KeySettings& key, bool is_public) {
+  const std::vector<StoredKey> keys = stored_keys(text, key);
+  if (keys.empty()) {
+    const Scheme scheme = scheme_for(key);
+    const PublicKey found = parse_public_hex(text, key, is_public);
+    return {found.curve, found.point, scheme};
+  }
+  const StoredKey& chosen = main_key(keys);
+  return {chosen.curve, chosen.secret ? public_part(*chosen.secret, is_public).point : chosen.point,
+          scheme_for(key, chosen.scheme)};
 }
 
 using Text = const std::string&;
@@ -156,21 +170,29 @@ void set_info(KeySettings& key, Text info) {
 }
 
 constexpr Setting<KeySettings> settings[]{
-    {"format", "F", "hpke, eciespy, tink, apple or geth",
-     [](KeySettings& to, Text text) { to.scheme.format = choice<Format>(text, format_names); }},
-    {"key", "FILE", "The recipient's key: PEM, DER or hex",
+    {"format", "F", "hpke, eciespy, tink, apple or geth; a Tink keyset needs none",
+     [](KeySettings& to, Text text) {
+       to.scheme.format = choice<Format>(text, format_names);
+       to.has_format = true;
+     }},
+    {"key", "FILE", "The recipient's key: PEM, DER, JWK, hex or a Tink keyset",
      [](KeySettings& to, Text text) { to.file = text; }},
     {"curve", "NAME", "The curve of a key in hex; eciespy also has ed25519",
      [](KeySettings& to, Text text) { to.curve = curve_named(text); }},
     {"kdf", "HASH", "sha256 (default), sha384 or sha512; tink and apple also have sha1 and sha224",
      [](KeySettings& to, Text text) { to.scheme.kdf = choice<Hash>(text, hash_names); }},
-    {"aead", "NAME", "aes128gcm, aes256gcm, chacha20poly1305 (hpke) or xchacha20poly1305 (eciespy)",
+    {"aead", "NAME",
+     "aes128gcm, aes256gcm, chacha20poly1305, xchacha20poly1305, aes128ctr-hmac or aes256ctr-hmac",
      [](KeySettings& to, Text text) { to.scheme.aead = choice<Aead>(text, aead_names); }},
     {"info", "TEXT", "HPKE's info, Tink's context, or geth's s1", set_info},
     {"info-hex", "HEX", "The same for any bytes",
      [](KeySettings& to, Text text) { set_info(to, from_hex(text)); }},
     {"key-id", "N", "tink, hpke: messages start with Tink's prefix for this key id",
      [](KeySettings& to, Text text) { to.scheme.key_id = read_count(text, 0, 0xffffffff); }},
+    {"legacy-prefix", "", "tink, hpke: the prefix is that of a LEGACY or CRUNCHY key",
+     [](KeySettings& to, Text text) { to.scheme.legacy_prefix = flag(text); }},
+    {"bare-point", "", "tink: the ephemeral point lacks its first byte",
+     [](KeySettings& to, Text text) { to.scheme.bare_point = flag(text); }},
     {"salt-hex", "HEX", "tink: the key's HKDF salt",
      [](KeySettings& to, Text text) { to.scheme.salt = from_hex(text); }},
     {"compressed", "", "eciespy, tink: the ephemeral point is sent compressed",
@@ -186,6 +208,40 @@ constexpr Setting<KeySettings> settings[]{
 }  // namespace
 
 std::span<const Setting<KeySettings>> key_settings() { return settings; }
+
+bool KeyOptions::repeats(const Setting<KeySettings>& setting) {
+  return setting.name == "key" || setting.name == "key-id";
+}
+
+void KeyOptions::add(const Setting<KeySettings>& setting, const std::string& text) {
+  setting.set(common_, text);
+  if (setting.name == "key") add_file(text);
+  if (setting.name == "key-id") ids_.push_back(common_.scheme.key_id);
+}
+
+std::vector<KeySettings> KeyOptions::files() const {
+  if (!ids_.empty() && !files_.empty() && ids_.size() != files_.size()) {
+    throw Error("give one key-id for each key, in the same order");
+  }
+  std::vector<KeySettings> all(files_.size(), common_);
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    all[i].file = files_[i];
+    if (!ids_.empty()) all[i].scheme.key_id = ids_[i];
+  }
+  return all;
+}
+
+std::vector<Key> read_keys(const KeySettings& key) {
+  return parse_secret_file(key.file, max_key_file_bytes,
+                           [&](std::string_view text) { return parse_all_private(text, key); });
+}
+
+std::vector<Key> read_keys(std::span<const KeySettings> files) {
+  std::vector<Key> keys;
+  for (const KeySettings& file : files)
+    std::ranges::move(read_keys(file), std::back_inserter(keys));
+  return keys;
+}
 
 PrivateKey read_private_key(const KeySettings& key) {
   return parse_secret_file(key.file, max_key_file_bytes,

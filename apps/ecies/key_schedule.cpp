@@ -71,13 +71,14 @@ KeySchedule::KeySchedule(const Curve& curve, const hpke::Setup& setup, Bytes rec
       suite_(curve, setup.kdf, setup.aead),
       unsalted_(kem_.keyed({})),
       psk_(setup.psk.begin(), setup.psk.end()),
-      public_keys_(joined({recipient, sender})) {
+      public_keys_(joined({recipient, sender})),
+      unsalted_suite_(suite_.keyed({})),
+      info_hash_(suite_.extract(unsalted_suite_, "info_hash", setup.info)) {
   if (psk_.empty() != setup.psk_id.empty()) throw Error("a PSK and its id go together");
   if (!psk_.empty() && psk_.size() < 32) throw Error("a PSK has at least 32 bytes");
   const unsigned mode = (psk_.empty() ? 0 : 1) + (sender.empty() ? 0 : 2);
-  const Hmac salt = suite_.keyed({});
-  context_ = joined({big_endian<1>(mode), suite_.extract(salt, "psk_id_hash", setup.psk_id).bytes(),
-                     suite_.extract(salt, "info_hash", setup.info).bytes()});
+  context_ = joined(
+      {big_endian<1>(mode), suite_.extract(unsalted_suite_, "psk_id_hash", setup.psk_id).bytes()});
 }
 
 Hmac KeySchedule::secret(Bytes enc, Bytes shared, Bytes shared_with_sender) const {
@@ -87,14 +88,16 @@ Hmac KeySchedule::secret(Bytes enc, Bytes shared, Bytes shared_with_sender) cons
   return suite_.keyed(suite_.extract(suite_.keyed(agreed.bytes()), "secret", psk_).bytes());
 }
 
-void KeySchedule::derive_keys(const Hmac& secret, MutableBytes out) const {
-  suite_.expand(secret, "key", context_, {}, out.first(out.size() - hpke_nonce_bytes));
-  suite_.expand(secret, "base_nonce", context_, {}, out.last(hpke_nonce_bytes));
+void KeySchedule::derive_keys(const Hmac& secret, MutableBytes out,
+                              std::optional<Bytes> info) const {
+  const ShortSecret hash = info ? suite_.extract(unsalted_suite_, "info_hash", *info) : info_hash_;
+  suite_.expand(secret, "key", context_, hash.bytes(), out.first(out.size() - hpke_nonce_bytes));
+  suite_.expand(secret, "base_nonce", context_, hash.bytes(), out.last(hpke_nonce_bytes));
 }
 
 Hmac KeySchedule::exporter(const Hmac& secret) const {
   ShortSecret key(digest_bytes(suite_.hash()));
-  suite_.expand(secret, "exp", context_, {}, key.writable());
+  suite_.expand(secret, "exp", context_, info_hash_.bytes(), key.writable());
   return suite_.keyed(key.bytes());
 }
 
@@ -111,7 +114,7 @@ std::vector<std::uint8_t> checked_public_key(const Curve& curve, Bytes point) {
                                    ? multiply(engine, curve, random_scalars(curve, 1), point)
                                    : decode_points(engine, curve, point);
   if (!checked.ok()) throw Error("bad public key: " + std::string(describe(checked.status(0))));
-  return joined({curve.montgomery() ? point : checked[0]});
+  return joined({curve.montgomery() ? point.last(curve.field_bytes()) : checked[0]});
 }
 
 std::vector<std::uint8_t> public_key_of(const PrivateKey& key) {

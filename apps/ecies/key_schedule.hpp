@@ -10,13 +10,6 @@ namespace modlane::ecies {
 
 inline constexpr std::size_t hpke_nonce_bytes = 12;
 
-template <std::size_t Size>
-std::array<std::uint8_t, Size> big_endian(std::uint64_t value) {
-  std::array<std::uint8_t, Size> bytes{};
-  for (std::size_t i = Size; i-- > 0; value >>= 8) bytes[i] = value;
-  return bytes;
-}
-
 /// LabeledExtract and LabeledExpand, for a KEM or for a whole suite.
 class LabeledKdf {
  public:
@@ -44,8 +37,8 @@ class KeySchedule {
 
   /// Derives the secret from the encapsulated key and the one or two Diffie-Hellman results.
   [[nodiscard]] Hmac secret(Bytes enc, Bytes shared, Bytes shared_with_sender) const;
-  /// Writes the key and then the base nonce.
-  void derive_keys(const Hmac& secret, MutableBytes out) const;
+  /// Writes the key and then the base nonce. `info` takes the place of the setup's.
+  void derive_keys(const Hmac& secret, MutableBytes out, std::optional<Bytes> info = {}) const;
   [[nodiscard]] Hmac exporter(const Hmac& secret) const;
   [[nodiscard]] const LabeledKdf& suite() const { return suite_; }
 
@@ -55,7 +48,9 @@ class KeySchedule {
   Hmac unsalted_;
   WipedBytes psk_;
   std::vector<std::uint8_t> public_keys_;
-  std::vector<std::uint8_t> context_;
+  Hmac unsalted_suite_;
+  std::vector<std::uint8_t> context_;  // Up to the hash of the info, which ends it.
+  ShortSecret info_hash_;
 };
 
 /// Returns the uncompressed form. Throws Error unless the point is a public key on the curve.

@@ -30,9 +30,17 @@ void end_if_done(DecryptJob& job) {
   job.status = 200;
 }
 
+const char* fault_of(const RequestItems::Item& item, const ecies::Decryptor& key) {
+  if (item.fault != nullptr) return item.fault;
+  if (!item.aad.empty() && !key.takes_aad()) return "this key's format has no AAD";
+  if (item.info && !item.info->empty() && !key.takes_info()) return "this key's format has no info";
+  return nullptr;
+}
+
 void parse_job(DecryptJob& job) {
   try {
     job.items.emplace(job.body);
+    job.decrypted.resize(job.key->fingerprints.size());
     job.answer.reserve(job.body.size() + 32);
     begin_answer(job.answer);
     end_if_done(job);
@@ -68,6 +76,10 @@ void RequestBatcher::stop() {
   const std::lock_guard lock(mutex_);
   stopping_ = true;
   changed_.notify_all();
+}
+
+std::string RequestBatcher::backend() const {
+  return engine_.with_reduction(Reduction::automatic).method(Modulus("p256")).backend;
 }
 
 void RequestBatcher::submit(DecryptJob& job) {
@@ -127,7 +139,7 @@ bool RequestBatcher::batch_is_due() const {
 
 // Gathers a batch for the key that has waited longest, and leaves the other threads their share.
 std::vector<RequestBatcher::Slice> RequestBatcher::gather() {
-  const ecies::Decryptor* const key = ready_.front()->key.get();
+  const NamedKeys* const key = ready_.front()->key.get();
   const std::size_t enough = std::clamp(ready_items_ / threads_, full_batch, largest_batch);
   std::vector<Slice> slices;
   std::deque<DecryptJob*> others;
@@ -147,25 +159,26 @@ std::vector<RequestBatcher::Slice> RequestBatcher::gather() {
 }
 
 void RequestBatcher::decrypt(const std::vector<Slice>& slices) try {
-  const ecies::Decryptor& key = *slices.front().job->key;
+  const ecies::Decryptor& key = slices.front().job->key->decryptor;
   // Both passes go through here, so that they cannot disagree on whose result is whose.
   const auto for_each_item = [&](const auto& visit) {
     for (const auto& [job, count] : slices) {
       for (std::size_t i = job->next; i < job->next + count; ++i) {
         const RequestItems::Item& item = (*job->items)[i];
-        const bool stray_aad = item.fault == nullptr && !item.aad.empty() && !key.takes_aad();
-        visit(*job, item, stray_aad ? "this key's format has no AAD" : item.fault);
+        visit(*job, item, fault_of(item, key));
       }
     }
   };
   std::vector<Bytes> messages;
   std::vector<Bytes> aad;
+  std::vector<ecies::Info> info;
   for_each_item([&](DecryptJob& /*job*/, const RequestItems::Item& item, const char* fault) {
     if (fault != nullptr) return;
     messages.push_back(item.ciphertext);
     aad.push_back(item.aad);
+    info.push_back(item.info);
   });
-  const ecies::Messages plaintexts = key.decrypt(engine_, messages, aad);
+  const ecies::Messages plaintexts = key.decrypt(engine_, messages, aad, info);
   ++batches_;
   std::size_t next = 0;
   for_each_item([&](DecryptJob& job, const RequestItems::Item& item, const char* fault) {
@@ -173,7 +186,7 @@ void RequestBatcher::decrypt(const std::vector<Slice>& slices) try {
     const std::size_t index = next++;
     if (!plaintexts.ok(index)) return add_error(item, ecies::decryption_failed, job.answer);
     add_plaintext(item, plaintexts[index], job.answer);
-    ++job.decrypted;
+    ++job.decrypted[plaintexts.key(index)];
   });
   for (const auto& [job, count] : slices) {
     job->next += count;

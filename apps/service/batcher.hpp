@@ -1,4 +1,5 @@
-// Worker threads that parse requests, and gather their items into batches for one key.
+// Worker threads that parse requests, and gather their items into batches for one name.
+// An idle worker starts at once, so batches form from the requests that come while all are busy.
 #pragma once
 
 #include <atomic>
@@ -8,8 +9,8 @@
 #include <mutex>
 #include <thread>
 
+#include "apps/service/keyring.hpp"
 #include "apps/service/messages.hpp"
-#include "modlane/ecies.hpp"
 #include "modlane/support/descriptor.hpp"
 
 namespace modlane::service {
@@ -20,13 +21,13 @@ inline constexpr const char* out_of_memory = "out of memory";
 
 /// One request. From submit() until it comes back finished, it is the batcher's alone.
 struct DecryptJob {
-  std::shared_ptr<const ecies::Decryptor> key;
+  std::shared_ptr<const NamedKeys> key;
   std::string body;
   Clock::time_point accepted;
 
   std::optional<RequestItems> items;
-  std::size_t next = 0;  ///< The items before it have their results in the answer.
-  std::size_t decrypted = 0;
+  std::size_t next = 0;                ///< The items before it have their results in the answer.
+  std::vector<std::size_t> decrypted;  ///< How many items each key has opened.
 
   unsigned status = 0;  ///< The HTTP status, once the job is finished.
   WipedText answer;
@@ -46,6 +47,8 @@ class RequestBatcher {
   [[nodiscard]] int descriptor() const { return event_.get(); }
   std::vector<DecryptJob*> take_finished();
   [[nodiscard]] std::uint64_t batches() const { return batches_; }
+  [[nodiscard]] unsigned threads() const { return threads_; }
+  [[nodiscard]] std::string backend() const;
 
  private:
   /// The next `count` items of a job.

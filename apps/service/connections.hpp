@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "apps/service/batcher.hpp"
+#include "apps/service/tls.hpp"
 
 namespace modlane::service {
 
@@ -22,9 +23,10 @@ struct Connection {
 
   Phase phase = sending;  ///< What the client is doing, or waiting for.
   Clock::time_point since = Clock::now();
-  bool authenticated = false;  ///< The client has shown the token.
+  bool authenticated = false;  ///< The client has shown a token.
   bool refused = false;        ///< A request was answered before its body was read.
   bool dropped = false;
+  Credentials credentials;  ///< Those that were current when it opened.
 };
 
 class Connections {

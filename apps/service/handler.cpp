@@ -28,7 +28,9 @@ std::string_view key_name_in(std::string_view path) {
   return path.substr(start.size(), path.size() - start.size() - end.size());
 }
 
-bool is_report(std::string_view path) { return path == "/healthz" || path == "/metrics"; }
+bool is_report(std::string_view path) {
+  return path == "/healthz" || path == "/metrics" || path == "/v1/keys";
+}
 
 void set_error(Exchange& exchange, unsigned status, std::string_view cause) {
   exchange.status = status;
@@ -36,16 +38,40 @@ void set_error(Exchange& exchange, unsigned status, std::string_view cause) {
   std::string().swap(exchange.body);
 }
 
+void count_items(const DecryptJob& job, Metrics::Items& items) {
+  items.failed += job.next;
+  for (std::size_t key = 0; key < job.decrypted.size(); ++key) {
+    items.failed -= job.decrypted[key];
+    items.decrypted += job.decrypted[key];
+    // The key may have been retired meanwhile.
+    const auto loaded = items.opened.find(job.key->fingerprints[key]);
+    if (loaded != items.opened.end()) loaded->second += job.decrypted[key];
+  }
+}
+
 }  // namespace
 
-RequestHandler::RequestHandler(const Settings& settings, const Options& engine, Keyring keyring,
-                               Token bearer, bool loopback)
-    : keys(std::move(keyring)),
-      token(std::move(bearer)),
-      connections(settings.connections, std::chrono::seconds(settings.timeout_s)),
+RequestHandler::RequestHandler(const Settings& settings, const Options& engine, bool loopback)
+    : connections(settings.connections, std::chrono::seconds(settings.timeout_s)),
       batcher(engine, std::chrono::microseconds(settings.delay_us)),
       loopback_(loopback),
-      queue_limit_(settings.queue_bytes) {}
+      queue_limit_(settings.queue_bytes) {
+  metrics.backend = batcher.backend();
+}
+
+void RequestHandler::adopt(Secrets secrets) {
+  secrets_ = std::move(secrets);
+  // A key that stays keeps its count.
+  std::map<std::string, Metrics::Items> before = metrics.items;
+  for (auto& [name, items] : metrics.items) items.opened.clear();
+  metrics.keys = 0;
+  for (const auto& [name, keys] : secrets_.keys) {
+    metrics.keys += keys->fingerprints.size();
+    for (const std::string& each : keys->fingerprints) {
+      metrics.items[name].opened[each] = before[name].opened[each];
+    }
+  }
+}
 
 MHD_Result RequestHandler::handle(Exchange& exchange, std::string_view method,
                                   std::string_view path, std::string_view chunk) {
@@ -72,14 +98,23 @@ MHD_Result RequestHandler::begin(Exchange& exchange, std::string_view method,
   };
   if (draining_) return refuse(503, "the service is shutting down");
   const bool open = path == "/healthz" || (path == "/metrics" && loopback_);
-  if (!open && !authorized(exchange)) return refuse(401, "a valid bearer token is required");
+  const Grant* const grant = open ? nullptr : authorize(exchange);
+  if (!open && grant == nullptr) return refuse(401, "a valid bearer token is required");
   if (is_report(path)) {
     exchange.key_name = path;
-    return method == "GET" || method == "HEAD" ? MHD_YES : refuse(405, "use GET");
+    if (method != "GET" && method != "HEAD") return refuse(405, "use GET");
+    if (grant == nullptr) return MHD_YES;
+    if (path == "/metrics" && grant->keys) return refuse(403, "the metrics need the main token");
+    if (path == "/v1/keys") exchange.answer = list_keys(*grant);
+    return MHD_YES;
   }
   const std::string_view name = key_name_in(path);
-  const auto key = keys.find(name);
-  if (key == keys.end()) return refuse(404, name.empty() ? "no such path" : "no such key");
+  // This comes first, so that a limited token cannot find out the other names.
+  if (!name.empty() && grant != nullptr && !grant->allows(name)) {
+    return refuse(403, "this token is not for this key");
+  }
+  const auto key = secrets_.keys.find(name);
+  if (key == secrets_.keys.end()) return refuse(404, name.empty() ? "no such path" : "no such key");
   if (method != "POST") return refuse(405, "use POST");
   const std::string_view length = header_of(exchange, "Content-Length");
   std::uint64_t size = 0;
@@ -93,17 +128,30 @@ MHD_Result RequestHandler::begin(Exchange& exchange, std::string_view method,
   return MHD_YES;
 }
 
-bool RequestHandler::authorized(const Exchange& exchange) {
+const Grant* RequestHandler::authorize(const Exchange& exchange) {
   std::string_view text = header_of(exchange, "Authorization");
   const std::string scheme(text.substr(0, text.find(' ')));
-  if (::strcasecmp(scheme.c_str(), "Bearer") != 0) return false;
+  if (::strcasecmp(scheme.c_str(), "Bearer") != 0) return nullptr;
   text.remove_prefix(std::min(text.size(), text.find_first_not_of(' ', scheme.size())));
-  if (!token.matches(text.substr(0, text.find_last_not_of(" \t") + 1))) return false;
-  return connections[exchange.socket].authenticated = true;
+  const Token shown(text.substr(0, text.find_last_not_of(" \t") + 1));
+  const auto grant = std::ranges::find(secrets_.grants, shown, &Grant::token);
+  if (grant == secrets_.grants.end()) return nullptr;
+  connections[exchange.socket].authenticated = true;
+  return &*grant;
+}
+
+WipedText RequestHandler::list_keys(const Grant& grant) const {
+  WipedText list = R"({"keys":[)";
+  for (const auto& [name, keys] : secrets_.keys) {
+    if (grant.allows(name)) list.append(keys->description).append(",");
+  }
+  end_answer(list);
+  return list;
 }
 
 MHD_Result RequestHandler::report(Exchange& exchange, std::string_view path) {
   exchange.status = 200;
+  if (path == "/v1/keys") return answer(exchange);
   if (path == "/healthz") {
     exchange.answer = "{\"status\":\"ok\"}\n";
     return answer(exchange);
@@ -111,7 +159,6 @@ MHD_Result RequestHandler::report(Exchange& exchange, std::string_view path) {
   metrics.batches = batcher.batches();
   metrics.connections = connections.size();
   metrics.dropped_connections = connections.dropped();
-  for (const auto& [name, key] : keys) metrics.items.try_emplace(name);
   exchange.answer = metrics.text();
   return answer(exchange, "text/plain; version=0.0.4; charset=utf-8");
 }
@@ -164,11 +211,7 @@ void RequestHandler::collect() {
     if (!reserve_transit(exchange, size, size <= exchange.received)) {
       set_error(exchange, 429, too_busy);
     }
-    if (exchange.status == 200) {
-      Metrics::Items& items = metrics.items[exchange.key_name];
-      items.decrypted += exchange.decrypted;
-      items.failed += exchange.next - exchange.decrypted;
-    }
+    if (exchange.status == 200) count_items(exchange, metrics.items[exchange.key_name]);
     metrics.add_latency(std::chrono::duration<double>(Clock::now() - exchange.accepted).count());
     connections[exchange.socket].enter(Connection::reading);
     --suspended_;

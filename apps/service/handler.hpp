@@ -9,8 +9,12 @@
 
 namespace modlane::service {
 
-/// A request keeps the key that it began with, whatever is reloaded meanwhile.
-using Keyring = std::map<std::string, std::shared_ptr<const ecies::Decryptor>, std::less<>>;
+/// All that a reload replaces.
+struct Secrets {
+  Keyring keys;
+  std::vector<Grant> grants;
+  Credentials credentials;  ///< None without TLS.
+};
 
 /// A request, from its headers until its answer is sent.
 struct Exchange : DecryptJob {
@@ -26,8 +30,11 @@ struct Exchange : DecryptJob {
 
 class RequestHandler {
  public:
-  RequestHandler(const Settings& settings, const Options& engine, Keyring keyring, Token bearer,
-                 bool loopback);
+  RequestHandler(const Settings& settings, const Options& engine, bool loopback);
+
+  /// Requests that have begun keep their keys, and connections their certificate.
+  void adopt(Secrets secrets);
+  [[nodiscard]] const Secrets& secrets() const { return secrets_; }
 
   /// The HTTP library calls this for the headers, for each chunk of the body, at its end, and again
   /// once a suspended request is resumed.
@@ -51,8 +58,6 @@ class RequestHandler {
   [[nodiscard]] bool decrypting() const { return suspended_ != 0; }
   [[nodiscard]] std::uint64_t accepted() const { return accepted_; }
 
-  Keyring keys;
-  Token token;
   Metrics metrics;
   Connections connections;
   RequestBatcher batcher;
@@ -62,10 +67,12 @@ class RequestHandler {
   MHD_Result report(Exchange& exchange, std::string_view path);
   void receive(Exchange& exchange, std::string_view chunk);
   MHD_Result accept(Exchange& exchange);
-  bool authorized(const Exchange& exchange);
+  const Grant* authorize(const Exchange& exchange);
+  [[nodiscard]] WipedText list_keys(const Grant& grant) const;
   bool reserve_transit(Exchange& exchange, std::size_t bytes, bool force = false);
   MHD_Result answer(Exchange& exchange, const char* type = "application/json");
 
+  Secrets secrets_;
   bool loopback_;
   std::size_t queue_limit_;
   std::size_t in_transit_ = 0;

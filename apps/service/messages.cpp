@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "modlane/status.hpp"
+#include "modlane/support/encoding.hpp"
 #include "modlane/support/json.hpp"
 
 namespace modlane::service {
@@ -64,7 +65,7 @@ class RequestItems::Reader {
   }
 
  private:
-  enum Field : std::uint8_t { ciphertext = 1, aad = 2, ref = 4 };
+  enum Field : std::uint8_t { ciphertext = 1, aad = 2, ref = 4, info = 8 };
 
   [[noreturn]] static void refuse() {
     throw Error(R"(expected an object whose only member is the array "items")");
@@ -90,11 +91,13 @@ class RequestItems::Reader {
   void take_field(const JsonValue& value) {
     Item& item = request_.items_.back();
     if (value.name == "ciphertext") {
-      if (is_new(ciphertext, value)) decode(value, item.ciphertext, "ciphertext is not base64");
+      if (is_new(ciphertext, value)) item.ciphertext = decode_message(value);
     } else if (value.name == "aad") {
-      if (is_new(aad, value)) decode(value, item.aad, "aad is not base64");
+      if (is_new(aad, value)) item.aad = decode(value, "aad is not base64");
+    } else if (value.name == "info") {
+      if (is_new(info, value)) item.info = decode(value, "info is not base64");
     } else if (value.name != "ref") {
-      fail("an item has only ciphertext, aad and ref");
+      fail("an item has only ciphertext, aad, info and ref");
     } else if (is_new(ref, value)) {
       if (value.kind >= JsonValue::object) return fail("ref is a string or a number");
       std::string& refs = request_.refs_;
@@ -117,13 +120,36 @@ class RequestItems::Reader {
     return !repeated;
   }
 
-  void decode(const JsonValue& value, Bytes& view, const char* cause) {
+  Bytes decode(const JsonValue& value, const char* cause) {
     const std::size_t start = request_.bytes_.size();
-    if (value.kind != JsonValue::string || !read_base64(value.text, request_.bytes_)) fail(cause);
-    view = Bytes(request_.bytes_).subspan(start);
+    if (value.kind != JsonValue::string ||
+        !read_encoded(value.text, Encoding::base64, request_.bytes_)) {
+      fail(cause);
+    }
+    return Bytes(request_.bytes_).subspan(start);
+  }
+
+  Bytes decode_message(const JsonValue& value) {
+    const std::size_t start = request_.bytes_.size();
+    switch (value.kind == JsonValue::string ? read_message(value.text, encoding_, request_.bytes_)
+                                            : MessageFault::not_base64) {
+      case MessageFault::none:
+        break;
+      case MessageFault::not_base64:
+        fail("ciphertext is not base64");
+        break;
+      case MessageFault::not_hex:
+        fail("ciphertext is not hex, as the request's first one is");
+        break;
+      case MessageFault::hex_among_base64:
+        fail("ciphertext is hex, but the request's first one is base64");
+        break;
+    }
+    return Bytes(request_.bytes_).subspan(start);
   }
 
   RequestItems& request_;
+  std::optional<Encoding> encoding_;  // Of the ciphertexts.
   bool found_ = false;
   unsigned seen_ = 0;
 };

@@ -1,6 +1,7 @@
 // The JSON of a request to decrypt, and of its answer.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,7 @@ class RequestItems {
   struct Item {
     Bytes ciphertext;
     Bytes aad;
+    std::optional<Bytes> info;
     std::string_view ref;         ///< The client's reference as JSON, if any.
     const char* fault = nullptr;  ///< Why the item is malformed, if it is.
   };

@@ -21,6 +21,9 @@ std::string Metrics::text() const {
   const auto sample = [&](std::string_view rest, auto value) {
     out += fmt::format("modlane_{}{} {}\n", name, rest, value);
   };
+  family("build_info", "gauge", "The version, the back end, and how many keys are loaded.");
+  sample(fmt::format(R"({{version="{}",backend="{}",keys="{}"}})", MODLANE_VERSION, backend, keys),
+         1);
   family("requests_total", "counter", "Answers, by HTTP status.");
   for (const auto& [status, count] : requests)
     sample(fmt::format("{{code=\"{}\"}}", status), count);
@@ -28,6 +31,11 @@ std::string Metrics::text() const {
   for (const auto& [key, counts] : items) {
     sample(fmt::format(R"({{key="{}",result="ok"}})", key), counts.decrypted);
     sample(fmt::format(R"({{key="{}",result="error"}})", key), counts.failed);
+  }
+  family("opened_total", "counter", "Items that each loaded key has opened.");
+  for (const auto& [key, counts] : items) {
+    for (const auto& [fingerprint, count] : counts.opened)
+      sample(fmt::format(R"({{key="{}",fingerprint="{}"}})", key, fingerprint), count);
   }
   family("request_seconds", "histogram", "From accepting a request to having its answer.");
   std::uint64_t total = 0;

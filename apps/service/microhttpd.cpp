@@ -30,14 +30,10 @@ struct Library {
   // program's own is put back.
   Library() {
     const GmpAllocator programs;
-    void* const handle = ::dlopen("libmicrohttpd.so.12", RTLD_NOW | RTLD_LOCAL);
+    handle = ::dlopen("libmicrohttpd.so.12", RTLD_NOW | RTLD_LOCAL);
     if (handle == nullptr) cannot_load();
     wiping = GmpAllocator();
     programs.install();
-    const auto find = [&]<class Function>(Function& function, const char* name) {
-      function = reinterpret_cast<Function>(::dlsym(handle, name));
-      if (function == nullptr) cannot_load();
-    };
     find(functions.add_response_header, "MHD_add_response_header");
     find(functions.create_response_from_buffer, "MHD_create_response_from_buffer");
     find(functions.destroy_response, "MHD_destroy_response");
@@ -54,6 +50,13 @@ struct Library {
     find(functions.suspend_connection, "MHD_suspend_connection");
   }
 
+  template <class Function>
+  void find(Function& function, const char* name) const {
+    function = reinterpret_cast<Function>(::dlsym(handle, name));
+    if (function == nullptr) cannot_load();
+  }
+
+  void* handle = nullptr;
   Microhttpd functions{};
   GmpAllocator wiping;
 };
@@ -67,6 +70,18 @@ const Library& library() {
 
 const Microhttpd& microhttpd() { return library().functions; }
 
-void prepare_for_tls() { library().wiping.install(); }
+const Gnutls& gnutls() {
+  static const Gnutls loaded = [] {
+    const Library& from = library();
+    Gnutls found{};
+    from.find(found.certificate_allocate_credentials, "gnutls_certificate_allocate_credentials");
+    from.find(found.certificate_free_credentials, "gnutls_certificate_free_credentials");
+    from.find(found.certificate_set_x509_key_mem, "gnutls_certificate_set_x509_key_mem");
+    from.find(found.credentials_set, "gnutls_credentials_set");
+    from.wiping.install();
+    return found;
+  }();
+  return loaded;
+}
 
 }  // namespace modlane::service

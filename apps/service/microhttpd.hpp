@@ -2,6 +2,7 @@
 // without GnuTLS.
 #pragma once
 
+#include <gnutls/abstract.h>
 #include <microhttpd.h>
 
 namespace modlane::service {
@@ -27,7 +28,15 @@ struct Microhttpd {
 /// Loads the library on first use, for good. Throws Error if it is not installed.
 const Microhttpd& microhttpd();
 
-/// Lets GnuTLS wipe the numbers that GMP frees from now on, as its private keys are among them.
-void prepare_for_tls();
+/// The same for the GnuTLS that comes with it, with gnutls_ before each name.
+struct Gnutls {
+  decltype(&gnutls_certificate_allocate_credentials) certificate_allocate_credentials;
+  decltype(&gnutls_certificate_free_credentials) certificate_free_credentials;
+  decltype(&gnutls_certificate_set_x509_key_mem) certificate_set_x509_key_mem;
+  decltype(&gnutls_credentials_set) credentials_set;
+};
+
+/// From its first use, GnuTLS wipes the numbers that GMP frees, as its private keys are among them.
+const Gnutls& gnutls();
 
 }  // namespace modlane::service

@@ -55,9 +55,13 @@ void on_completion(void* handler, MHD_Connection* /*connection*/, void** state,
 
 void on_connection(void* handler, MHD_Connection* connection, void** /*state*/,
                    MHD_ConnectionNotificationCode what) {
-  Connections& connections = static_cast<RequestHandler*>(handler)->connections;
-  if (what == MHD_CONNECTION_NOTIFY_STARTED) return connections.opened(socket_of(connection));
-  connections.closed(socket_of(connection));
+  RequestHandler& own = *static_cast<RequestHandler*>(handler);
+  const int socket = socket_of(connection);
+  if (what != MHD_CONNECTION_NOTIFY_STARTED) return own.connections.closed(socket);
+  own.connections.opened(socket);
+  if (const Credentials& current = own.secrets().credentials) {
+    present(own.connections[socket].credentials = current, connection);
+  }
 }
 
 class ListeningSocket {
@@ -110,19 +114,6 @@ ListeningSocket::ListeningSocket(const Settings& settings) {
                      ntohs(reinterpret_cast<const sockaddr_in*>(found->ai_addr)->sin_port));
 }
 
-Keyring read_keys(const Config& config) {
-  Keyring keys;
-  for (const auto& [name, key] : config.keys) {
-    if (!is_key_name(name)) throw Error(key_name_rule);
-    try {
-      keys[name] = std::make_shared<const ecies::Decryptor>(key.scheme, read_private_key(key));
-    } catch (const Error& error) {
-      throw Error(fmt::format("key {}: {}", name, error.what()));
-    }
-  }
-  return keys;
-}
-
 /// How many of the wanted connections the limit on open files allows.
 unsigned allowed_connections(unsigned wanted) {
   rlimit files{};
@@ -154,29 +145,33 @@ struct Server::State {
   void note(std::string_view line) const {
     if (log) log(line);
   }
+  void note_token(const std::string& file) const {
+    note("wrote a new bearer token to " + shown_file(file));
+  }
+  [[nodiscard]] Secrets read_secrets(const Config& config, Keyring keys) const;
   void start_daemon(ListeningSocket& listener, unsigned connections);
 
   Log log;
   Settings settings;
   std::string url;
   std::optional<RequestHandler> handler;
-  WipedText certificate;
-  WipedText tls_key;
   std::unique_ptr<MHD_Daemon, void (*)(MHD_Daemon*)> daemon{nullptr, microhttpd().stop_daemon};
   std::vector<pollfd> watched;
 };
+
+Secrets Server::State::read_secrets(const Config& config, Keyring keys) const {
+  Credentials credentials = settings.tls_key.empty() ? nullptr : read_credentials(config.settings);
+  return {std::move(keys), read_grants(config, [&](const std::string& file) { note_token(file); }),
+          std::move(credentials)};
+}
 
 void Server::State::start_daemon(ListeningSocket& listener, unsigned connections) {
   unsigned flags = static_cast<unsigned>(MHD_USE_EPOLL) | MHD_ALLOW_SUSPEND_RESUME;
   std::string priorities = "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1";
   std::vector<MHD_OptionItem> tls;
   if (!settings.tls_key.empty()) {
-    prepare_for_tls();
     flags |= MHD_USE_TLS;
-    certificate = read_secret_file(settings.tls_certificate, max_file_bytes);
-    tls_key = read_secret_file(settings.tls_key, max_file_bytes);
-    tls = {{MHD_OPTION_HTTPS_MEM_CERT, 0, certificate.data()},
-           {MHD_OPTION_HTTPS_MEM_KEY, 0, tls_key.data()},
+    tls = {{MHD_OPTION_HTTPS_CERT_CALLBACK, 0, reinterpret_cast<void*>(&no_certificate)},
            {MHD_OPTION_HTTPS_PRIORITIES, 0, priorities.data()}};
   }
   tls.push_back({MHD_OPTION_END, 0, nullptr});
@@ -190,10 +185,7 @@ void Server::State::start_daemon(ListeningSocket& listener, unsigned connections
       MHD_OPTION_ARRAY, tls.data(),
       MHD_OPTION_END));
   // clang-format on
-  if (daemon) return;
-  throw Error(tls_key.empty() ? "cannot start the HTTP server"
-                              : "cannot start TLS: expected a PEM certificate and its own PEM key, "
-                                "without a passphrase");
+  if (!daemon) throw Error("cannot start the HTTP server");
 }
 
 Server::Server(const Config& config, const Options& engine, Log log)
@@ -206,18 +198,21 @@ Server::Server(const Config& config, const Options& engine, Log log)
   if (settings != config.settings) {
     state.note(fmt::format("the limit on open files allows {} connections", settings.connections));
   }
-  Keyring keys = read_keys(config);
+  Keyring keys = read_keyring(config);
   ListeningSocket listener(settings);
   state.url = listener.url();
-  if (Token::generate(settings.token_file)) {
-    state.note("wrote a new bearer token to " + shown_file(settings.token_file));
-  }
-  const Token token = Token::read(settings.token_file);
+  if (Token::generate(settings.token_file)) state.note_token(settings.token_file);
+  Secrets secrets = state.read_secrets(config, std::move(keys));
   {
     const BlockedSignals blocked;
-    state.handler.emplace(settings, engine, std::move(keys), token, listener.loopback());
+    state.handler.emplace(settings, engine, listener.loopback());
   }
+  RequestHandler& handler = *state.handler;
+  handler.adopt(std::move(secrets));
   state.start_daemon(listener, settings.connections);
+  state.note(fmt::format("version {}, back end {}, {} thread(s), serving {}", MODLANE_VERSION,
+                         handler.metrics.backend, handler.batcher.threads(),
+                         summary(handler.secrets().keys)));
 }
 
 // libmicrohttpd aborts the process if it is stopped while a connection is suspended.
@@ -249,24 +244,35 @@ bool Server::step(int other) {
 
 bool Server::reload(const std::function<Config()>& load) {
   RequestHandler& handler = *state_->handler;
+  const Settings& running = state_->settings;
+  const bool tls = !running.tls_key.empty();
   Config config;
   try {
     config = load();
-    require_regular_file(config.settings.token_file);
+    const Settings& next = config.settings;
+    if (tls && (next.tls_key.empty() || next.tls_certificate.empty())) {
+      throw Error("tls-cert and tls-key are needed until a restart");
+    }
+    for (const std::string& file : {next.token_file, next.tls_certificate, next.tls_key}) {
+      require_regular_file(file);
+    }
     for (const auto& [name, key] : config.keys) require_regular_file(key.file);
-    Keyring keys = read_keys(config);
-    handler.token = Token::read(config.settings.token_file);
-    handler.keys = std::move(keys);
+    for (const auto& [name, token] : config.tokens) require_regular_file(token.file);
+    handler.adopt(state_->read_secrets(config, read_keyring(config)));
   } catch (const std::exception& error) {
     ++handler.metrics.failed_reloads;
     state_->note(fmt::format("reload failed, so nothing changed: {}", error.what()));
     return false;
   }
   ++handler.metrics.reloads;
-  config.settings.token_file = state_->settings.token_file;
-  state_->note(
-      fmt::format("reloaded the token and {} key(s){}", handler.keys.size(),
-                  config.settings == state_->settings ? "" : "; the other changes need a restart"));
+  config.settings.token_file = running.token_file;
+  if (tls) {
+    config.settings.tls_certificate = running.tls_certificate;
+    config.settings.tls_key = running.tls_key;
+  }
+  state_->note(fmt::format("reloaded {}{} token(s) and {}{}", tls ? "the certificate, " : "",
+                           handler.secrets().grants.size(), summary(handler.secrets().keys),
+                           config.settings == running ? "" : "; the other changes need a restart"));
   return true;
 }
 

@@ -10,8 +10,8 @@
 
 #include "modlane/files.hpp"
 #include "modlane/hex.hpp"
-#include "modlane/service.hpp"
 #include "modlane/support/openssl.hpp"
+#include "modlane/text.hpp"
 
 namespace modlane::service {
 namespace {
@@ -75,9 +75,27 @@ bool Token::generate(const std::string& path) {
   return create_secret_file(path, text);
 }
 
-bool Token::matches(std::string_view text) const {
+bool Token::operator==(const Token& other) const {
   const Bytes hash = hash_.bytes();
-  return CRYPTO_memcmp(Token(text).hash_.bytes().data(), hash.data(), hash.size()) == 0;
+  return CRYPTO_memcmp(other.hash_.bytes().data(), hash.data(), hash.size()) == 0;
+}
+
+std::vector<Grant> read_grants(const Config& config,
+                               const std::function<void(const std::string&)>& generated) {
+  std::vector<Grant> grants{{Token::read(config.settings.token_file)}};
+  for (const auto& [name, limited] : config.tokens) {
+    const std::string place = "token " + printable(name) + ": ";
+    for (const std::string& key : limited.keys) {
+      if (!config.keys.contains(key)) throw Error(place + "there is no key " + printable(key));
+    }
+    if (Token::generate(limited.file)) generated(limited.file);
+    const Token token = Token::read(limited.file);
+    if (std::ranges::count(grants, token, &Grant::token) != 0) {
+      throw Error(place + "it is the same as another token, so its limit would not hold");
+    }
+    grants.push_back({token, limited.keys});
+  }
+  return grants;
 }
 
 }  // namespace modlane::service

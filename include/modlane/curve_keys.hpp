@@ -23,8 +23,9 @@ class PrivateKey {
   PrivateKey(Curve curve, Bytes scalar);
 
   static PrivateKey generate(const Curve& curve);
-  /// PKCS #8 or SEC 1, as PEM or DER, without a passphrase; or the scalar in hex, which needs
-  /// `curve`. Throws Error with the cause, also if the key is for another curve than `curve`.
+  /// Any form that key_files.hpp lists, and of a Tink keyset the primary key; or the scalar in hex,
+  /// which needs `curve`. Throws Error with the cause, also if the key is for another curve than
+  /// `curve`.
   static PrivateKey parse(Bytes contents, const std::optional<Curve>& curve = {});
   /// The same from a file or a pipe.
   static PrivateKey read(const std::filesystem::path& path, const std::optional<Curve>& curve = {});

@@ -1,8 +1,9 @@
 // The whole API of modlane::curves: batches of scalar multiplications and ECDSA signatures.
 //
 // A scalar is big-endian, of any length, and in [1, order); a point is SEC 1, compressed or not.
-// For x25519 and x448 both are the little-endian strings of RFC 7748. Any argument is shared or
-// per item. Bad data fails its own item, and misuse throws Error.
+// For x25519 and x448 both are the little-endian strings of RFC 7748. On a named curve, a point may
+// also be SPKI in DER, or x and y alone, as in Ethereum. Any argument is shared or per item. Bad
+// data fails its own item, and misuse throws Error.
 //
 // Time does not depend on a scalar's value, only on its length and on whether it is in range.
 // Under `auto`, scalars stay on the back ends for which docs/reference/security.md has the

@@ -1,10 +1,12 @@
-// modlane::ecies: batches of messages to one key, in other libraries' formats. hpke.hpp has the
-// rest of RFC 9180. Bad data fails its own item, and misuse throws Error.
+// modlane::ecies: batches of messages to one recipient, in other libraries' formats. hpke.hpp has
+// the rest of RFC 9180. Bad data fails its own item, and misuse throws Error.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "modlane/curves.hpp"
@@ -32,6 +34,15 @@ Curve curve_named(std::string_view name);
 /// Makes a key from the private key of RFC 8032. Throws Error unless that has 32 bytes.
 PrivateKey ed25519_key(Bytes seed);
 
+/// An item's own info, which takes the place of its scheme's.
+using Info = std::optional<Bytes>;
+
+/// A private key, and the scheme of the messages to it.
+struct Key {
+  PrivateKey secret;
+  Scheme scheme{};
+};
+
 /// What a call computed, in input order. It is wiped when it goes.
 class Messages {
  public:
@@ -41,6 +52,8 @@ class Messages {
   /// Throws Error if the item failed.
   [[nodiscard]] Bytes operator[](std::size_t item) const&;
   void operator[](std::size_t item) && = delete;  // It would outlive its storage.
+  /// Which of the decryptor's keys opened the item, if it is ok.
+  [[nodiscard]] std::size_t key(std::size_t item) const { return places_.at(item).key; }
 
  private:
   friend class Decryptor;
@@ -49,6 +62,7 @@ class Messages {
     std::size_t offset;
     std::size_t size;
     bool ok;
+    std::uint32_t key;
   };
 
   void add(std::size_t size);
@@ -65,15 +79,24 @@ class Decryptor {
  public:
   /// Throws Error if the format does not have the key's curve or one of the options.
   Decryptor(const Scheme& scheme, PrivateKey key);
+  /// The newest key comes first. A message goes to the keys whose prefix it has, and then to each
+  /// key without a prefix, until one opens it. Also throws Error if there is no key.
+  explicit Decryptor(std::span<const Key> keys);
 
-  /// AAD is shared or per item. If the format has none, an item that comes with some fails.
+  /// AAD is shared or per item, and `info` is empty or per item. An item fails if it comes with
+  /// one of them, and its key's format has none.
   [[nodiscard]] Messages decrypt(const Engine& engine, const ByteStrings& messages,
-                                 const ByteStrings& aad = Bytes()) const;
+                                 const ByteStrings& aad = Bytes(),
+                                 std::span<const Info> info = {}) const;
+  /// Whether the format of any key does.
   [[nodiscard]] bool takes_aad() const;
+  [[nodiscard]] bool takes_info() const;
+  /// Uncompressed. Keys are counted in the order in which they were given.
+  [[nodiscard]] Bytes public_key(std::size_t key) const;
 
  private:
-  PrivateKey key_;
-  std::shared_ptr<const CipherSuite> suite_;
+  struct Entry;
+  std::shared_ptr<const std::vector<Entry>> entries_;
 };
 
 /// An encryptor never changes either. Every message gets an ephemeral key of its own.
@@ -83,8 +106,10 @@ class Encryptor {
   Encryptor(const Scheme& scheme, Curve curve, Bytes recipient);
 
   [[nodiscard]] Messages encrypt(const Engine& engine, const ByteStrings& plaintexts,
-                                 const ByteStrings& aad = Bytes()) const;
+                                 const ByteStrings& aad = Bytes(),
+                                 std::span<const Info> info = {}) const;
   [[nodiscard]] bool takes_aad() const;
+  [[nodiscard]] bool takes_info() const;
   /// The bytes that a message has beyond its plaintext.
   [[nodiscard]] std::size_t overhead() const;
 

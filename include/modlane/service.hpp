@@ -7,6 +7,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -24,8 +25,8 @@ struct Settings {
   std::string token_file = "modlane.token";  ///< A token is generated if the file is absent.
   std::string tls_certificate{};
   std::string tls_key{};
-  unsigned delay_us = 1000;  ///< How long an item waits for a fuller batch.
-  unsigned timeout_s = 30;   ///< How long a client may take to send or to read.
+  unsigned delay_us = 0;    ///< How long an item waits for a fuller batch, though a worker is idle.
+  unsigned timeout_s = 30;  ///< How long a client may take to send or to read.
   unsigned queue_bytes = 64U << 20;
   unsigned connections = 1024;  ///< Fewer if the limit on open files demands it.
 
@@ -35,9 +36,17 @@ struct Settings {
 /// The options that set those fields from text: "address", "port" and so on.
 std::span<const Setting<Settings>> service_settings();
 
+/// A further token, which opens only some keys.
+struct LimitedToken {
+  std::string file;  ///< A token is generated if the file is absent.
+  std::set<std::string> keys;
+};
+
 struct Config {
   Settings settings;
-  std::map<std::string, ecies::KeySettings> keys;  ///< Served at /v1/keys/NAME/decrypt.
+  /// Served at /v1/keys/NAME/decrypt. A name may have several files, newest first.
+  std::multimap<std::string, ecies::KeySettings> keys;
+  std::map<std::string, LimitedToken> tokens{};  ///< By names that only messages use.
 };
 
 /// Reads a JSON config file, whose paths are relative to its own folder. Throws Error with the
@@ -55,7 +64,8 @@ class Server {
   /// Gets a line for events such as a new token or a reload, and never for a request.
   using Log = std::function<void(std::string_view)>;
 
-  /// Reads the keys and the token, and listens. Throws with the cause if it cannot.
+  /// Reads the keys, the tokens and the certificate, and listens. Throws with the cause if it
+  /// cannot.
   explicit Server(const Config& config, const Options& engine = {}, Log log = {});
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
@@ -69,8 +79,8 @@ class Server {
   /// clients. Returns whether `other` is readable.
   bool step(int other = -1);
 
-  /// Takes the keys and the token of the config that `load` returns. If anything fails, nothing
-  /// changes: the cause is logged, and the result is false.
+  /// Takes the keys, the tokens and the certificate of the config that `load` returns. If anything
+  /// fails, nothing changes: the cause is logged, and the result is false.
   bool reload(const std::function<Config()>& load);
 
   /// Stops listening. Requests that have begun are still answered, and later ones get 503.

@@ -99,6 +99,16 @@ void bind_keys(nb::module_& module) {
       .def("curve", [](const PrivateKey& key) { return key.curve(); });
 }
 
+// Views of each item's bytes or None.
+std::vector<ecies::Info> infos_of(const nb::tuple& items) {
+  std::vector<ecies::Info> infos;
+  infos.reserve(items.size());
+  for (const nb::handle item : items) {
+    infos.push_back(item.is_none() ? ecies::Info() : view(nb::cast<nb::bytes>(item)));
+  }
+  return infos;
+}
+
 void bind_ecies(nb::module_& module) {
   using ecies::Scheme;
   const auto list = [](const auto& names) {
@@ -123,29 +133,56 @@ void bind_ecies(nb::module_& module) {
                           flags.at(0),
                           flags.at(1),
                           flags.at(2),
-                          flags.at(3)};
+                          flags.at(3),
+                          flags.at(4),
+                          flags.at(5)};
           },
-          nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg().none(),
-          nb::arg());
+          nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg())
+      .def("fields", [](const Scheme& of) {
+        const auto number = [](auto choice) { return static_cast<unsigned>(choice); };
+        return nb::make_tuple(number(of.format), number(of.kdf),
+                              of.aead ? std::optional(number(*of.aead)) : std::nullopt,
+                              copy(support::bytes_of(of.info)), copy(support::bytes_of(of.salt)),
+                              of.key_id,
+                              std::vector<bool>{of.compressed, of.compressed_kdf, of.short_nonce,
+                                                of.zero_iv, of.legacy_prefix, of.bare_point});
+      });
+  using MaybeCurve = const std::optional<Curve>&;
   module.def(
       "read_public_key",
-      [](const nb::bytes& path, const Scheme& scheme, const std::optional<Curve>& curve) {
+      [](const nb::bytes& path, const Scheme& scheme, MaybeCurve curve) {
         const ecies::PublicKey key = [settings = ecies::KeySettings{path.c_str(), scheme, curve}] {
           const Unlocked guard;
           return ecies::read_public_key(settings);
         }();
-        return std::pair(key.curve, copy(key.point));
+        return nb::make_tuple(key.curve, copy(key.point), key.scheme);
       },
       nb::arg(), nb::arg(), nb::arg().none());
-  module.def("decrypt", [](E engine, const Scheme& scheme, const PrivateKey& key, S texts, S aad) {
-    return compute([&] { return ecies::Decryptor(scheme, key).decrypt(engine, texts, aad); });
+  using Keys = std::vector<std::pair<PrivateKey, Scheme>>;
+  module.def(
+      "read_keys",
+      [](const nb::bytes& path, const Scheme& scheme, MaybeCurve curve) {
+        const ecies::KeySettings settings{path.c_str(), scheme, curve};
+        const Unlocked guard;
+        Keys keys;
+        for (const ecies::Key& key : read_keys(settings)) keys.emplace_back(key.secret, key.scheme);
+        return keys;
+      },
+      nb::arg(), nb::arg(), nb::arg().none());
+  module.def("decrypt", [](E engine, const Keys& given, S texts, S aad, const nb::tuple& info) {
+    std::vector<ecies::Key> keys;
+    keys.reserve(given.size());
+    for (const auto& [secret, scheme] : given) keys.push_back({secret, scheme});
+    return compute([&, own = infos_of(info)] {
+      return ecies::Decryptor(keys).decrypt(engine, texts, aad, own);
+    });
   });
-  module.def("encrypt",
-             [](E engine, const Scheme& scheme, C curve, const nb::bytes& to, S texts, S aad) {
-               return compute([&, recipient = view(to)] {
-                 return ecies::Encryptor(scheme, curve, recipient).encrypt(engine, texts, aad);
-               });
-             });
+  module.def("encrypt", [](E engine, const Scheme& scheme, C curve, const nb::bytes& to, S texts,
+                           S aad, const nb::tuple& info) {
+    return compute([&, recipient = view(to), own = infos_of(info)] {
+      return ecies::Encryptor(scheme, curve, recipient).encrypt(engine, texts, aad, own);
+    });
+  });
 }
 
 }  // namespace
@@ -156,7 +193,8 @@ void bind_curves(nb::module_& module) {
   nb::class_<Strings>(module, "Strings")
       .def(nb::init<const nb::bytes&>())
       .def(nb::init<const nb::tuple&>())
-      .def(nb::init<const PrivateKey&>());
+      .def(nb::init<const PrivateKey&>())
+      .def("size", [](S strings) { return ByteStrings(strings).size(); });
   module.def("random_scalars", [](C curve, std::size_t count) {
     return compute([&] { return random_scalars(curve, count); });
   });

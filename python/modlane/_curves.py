@@ -2,7 +2,7 @@
 
 Every argument is one byte string that all items share, or a sequence with one per item. If all are
 shared, the result is one value and not a list. A scalar is big-endian and a point is SEC 1; for
-x25519 and x448 both are the strings of RFC 7748.
+x25519 and x448 both are the strings of RFC 7748. A point may also be SPKI in DER, or x and y alone.
 """
 
 from __future__ import annotations
@@ -88,7 +88,7 @@ class PrivateKey:
 
     @classmethod
     def parse(cls, contents: Bytes, curve: str | None = None) -> PrivateKey:
-        """From PKCS #8 or SEC 1, as PEM or DER; or from hex, which needs `curve`."""
+        """From PEM, DER, base64 DER, a JWK, a Tink keyset's primary key, or hex with `curve`."""
         return cls._of(_core.PrivateKey.parse(one_string(contents), _curve(curve)))
 
     @classmethod

@@ -11,7 +11,7 @@ ByteColumns::Part ByteColumns::read(TableReader& table, const Decode& decode, co
     std::string failure = table.failure();
     for (std::size_t i = 0; i < part.columns && failure.empty(); ++i) {
       const std::size_t start = part.bytes.size();
-      const std::string_view fault = decode(i, table[i], part.bytes);
+      const std::string_view fault = decode(table, i, part.bytes);
       if (!fault.empty()) failure = table.blame(i, fault);
       part.sizes.push_back(part.bytes.size() - start);
     }

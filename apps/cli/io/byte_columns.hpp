@@ -17,8 +17,7 @@ namespace modlane::cli {
 class ByteColumns {
  public:
   /// Appends the bytes of a column's cell. Gives the fault of a cell that it cannot read.
-  using Decode =
-      std::function<std::string_view(std::size_t column, std::string_view cell, WipedBytes&)>;
+  using Decode = std::function<std::string_view(TableReader&, std::size_t column, WipedBytes&)>;
   /// Gives the failure of an item whose cells have these lengths, if it has one.
   using Check = std::function<std::string_view(std::span<const std::size_t> sizes)>;
 

@@ -78,7 +78,7 @@ TableLayout::TableLayout(std::vector<Column> columns, std::vector<Column> replac
   }
   for (const auto& [name, column] : index_) longest_name_ = std::max(longest_name_, name.size());
   for (const Column& column : columns_) {
-    usual_.places.push_back(usual_.width++);
+    usual_.places.push_back(column.needs_header ? Header::absent : usual_.width++);
     if (!column.optional) usual_.least_width = usual_.width;
   }
 }
@@ -101,11 +101,12 @@ std::optional<std::size_t> TableLayout::find(std::string_view cell) const {
 }
 
 bool TableLayout::is_word(std::string_view cell) const {
-  // A long cell may be a key, so no branch depends on its digits.
+  // A long cell may be a key, so no branch depends on its digits. Base64url has _ too.
   if (cell.size() >= 32 && cell.size() > longest_name_) {
     const std::string_view start = cell.substr(0, 32);
     return (start.find(' ') != npos || start.find('_') != npos) &&
-           std::isdigit(static_cast<unsigned char>(cell.front())) == 0;
+           std::isdigit(static_cast<unsigned char>(cell.front())) == 0 &&
+           !(syntax_.secret && syntax_.is_value(cell));
   }
   if (cell.starts_with('[') || cell.starts_with('(')) cell.remove_prefix(1);
   // In UTF-8, letters start from 0xc3, and 0xe2 starts minus signs and spaces.
@@ -158,7 +159,7 @@ Names TableLayout::names_in(const Row& row, char separator) const {
                   .written = true};
   if (!row.fault().empty()) return names;
   names.numbered = is_numbered(row);
-  const bool in_order = names.numbered && row.cells().size() == columns_.size() + 1;
+  const bool in_order = names.numbered && row.cells().size() == usual_.width + 1;
   names.only_names = names.tabular = true;
   for (std::size_t place = 0; place < row.cells().size(); ++place) {
     auto column = in_order && place != 0 ? std::optional(place - 1) : find(row[place]);

@@ -18,7 +18,8 @@ struct Column {
   std::vector<std::string> words{};  ///< Its other names, in lower case with _ for a space.
   std::string last_resort{};  ///< A name that counts only in a header that has none of the others.
   bool optional = false;
-  std::string option{};  ///< The option that can give its value to all items, such as -m.
+  std::string option{};       ///< The option that can give its value to all items, such as -m.
+  bool needs_header = false;  ///< It is optional, and has no place in the usual order.
 };
 
 /// Where the columns stand in a line.

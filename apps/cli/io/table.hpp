@@ -13,6 +13,7 @@
 
 #include "io/header.hpp"
 #include "io/lines.hpp"
+#include "modlane/support/encoding.hpp"
 #include "modlane/wiped.hpp"
 
 namespace modlane::cli {
@@ -36,6 +37,7 @@ class TableReader {
     bool started = false;  ///< A header or an item has come.
     std::vector<Pending> pending;
     std::optional<Pending> in_quotes;  ///< The start of a row that has a line break in a cell.
+    std::optional<Encoding> encoding;  ///< Of messages, once an option or an item has settled it.
     bool operator==(const Context&) const = default;
   };
 
