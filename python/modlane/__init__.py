@@ -17,7 +17,7 @@ from ._arithmetic import add, inv, mul, neg, pow, reduce, sqr, sub
 from ._batch import Batch
 from ._curves import PrivateKey, ecdh, public_keys, random_scalars, sign, verify
 from ._dlog import Group, dlog
-from ._ecies import Scheme, decrypt, encrypt, read_public_key
+from ._ecies import Scheme, decrypt, encrypt, read_keys, read_public_key, read_recipient
 from ._ecm import ecm
 from ._engine import Options, backends
 from ._errors import Error, ItemError, attempt
@@ -113,7 +113,9 @@ __all__ = [
     "public_keys",
     "random_primes",
     "random_scalars",
+    "read_keys",
     "read_public_key",
+    "read_recipient",
     "reduce",
     "repeat",
     "repeat_until_vartime",

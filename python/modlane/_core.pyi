@@ -252,6 +252,7 @@ class PrivateKey:
 
 class Strings:
     def __init__(self, source: bytes | tuple[bytes, ...] | PrivateKey, /) -> None: ...
+    def size(self) -> int: ...
 
 _Items: TypeAlias = tuple[list[Any], list[str]]
 
@@ -289,13 +290,27 @@ class Scheme:
         flags: list[bool],
         /,
     ) -> Scheme: ...
+    def fields(self) -> tuple[int, int, int | None, bytes, bytes, int | None, list[bool]]: ...
 
-def read_public_key(path: bytes, scheme: Scheme, curve: Curve | None, /) -> tuple[Curve, bytes]: ...
+_Keys: TypeAlias = list[tuple[PrivateKey, Scheme]]
+_Infos: TypeAlias = tuple[bytes | None, ...]
+
+def read_public_key(
+    path: bytes, scheme: Scheme, curve: Curve | None, /
+) -> tuple[Curve, bytes, Scheme]: ...
+def read_keys(path: bytes, scheme: Scheme, curve: Curve | None, /) -> _Keys: ...
 def decrypt(
-    engine: Engine, scheme: Scheme, key: PrivateKey, messages: Strings, aad: Strings, /
+    engine: Engine, keys: _Keys, messages: Strings, aad: Strings, info: _Infos, /
 ) -> list[bytes | None]: ...
 def encrypt(
-    engine: Engine, scheme: Scheme, curve: Curve, to: bytes, texts: Strings, aad: Strings, /
+    engine: Engine,
+    scheme: Scheme,
+    curve: Curve,
+    to: bytes,
+    texts: Strings,
+    aad: Strings,
+    info: _Infos,
+    /,
 ) -> list[bytes | None]: ...
 
 _Pair: TypeAlias = tuple[int, int] | None
