@@ -4,6 +4,7 @@ The peer is a version of the package cryptography that has HPKE. Everything runs
 HTTP client too.
 """
 
+import contextlib
 import functools
 import http.client
 import importlib.util
@@ -15,10 +16,11 @@ import sys
 import tempfile
 import time
 from base64 import b64decode, b64encode
+from collections.abc import Iterator
 from pathlib import Path
 
 from machine import usable_backends
-from trials import Row, duration, report, require, run_on_one_core, unless
+from trials import Row, Timer, duration, report, require, run_on_one_core, unless
 
 ITEMS = 100_000
 HPKE = "cryptography.hazmat.primitives.hpke"
@@ -79,7 +81,30 @@ class Workload:
         return times
 
 
-def measure(work: Workload, port: int) -> bool:
+@contextlib.contextmanager
+def serving(work: Workload, *options: str) -> Iterator[int]:
+    """Gives the service's port."""
+    serve = [
+        work.modlane,
+        "serve",
+        *work.key,
+        "--port",
+        "0",
+        "--token-file",
+        f"{work.folder}/token",
+    ]
+    with subprocess.Popen([*serve, *options], stderr=subprocess.PIPE, text=True) as service:
+        try:
+            ready = next(line for line in service.stderr or [] if "listening" in line)
+            yield int(ready.rsplit(":", 1)[1])
+        finally:
+            service.terminate()
+
+
+def measure(work: Workload, port: int, undelayed: int) -> bool:
+    def lone(at: int) -> Timer:
+        return lambda: statistics.median(work.requests(at, 1, 300))
+
     def served() -> float:
         return sum(work.requests(port, 1000, 100)) / 100_000
 
@@ -94,9 +119,11 @@ def measure(work: Workload, port: int) -> bool:
             unless(backend in usable_backends(work.modlane), backend)
             or unless(has_peer, "cryptography with HPKE"),
         )
-        for backend, threshold in [("avx512ifma", 6), ("avx2", 1)]
+        for backend, threshold in [("avx512ifma", 8), ("avx2", 1)]
     ]
     rows.append(Row("`serve`, 1,000 items a request", served, "`decrypt`", work.command, 0.7))
+    # At most 1.5 times as long.
+    rows.append(Row("`serve`, a lone request", lone(port), "`--delay-us 0`", lone(undelayed), 0.67))
     met = report(rows, rounds=7)
     print("\n| Items a request | p50 | p99 |\n|--:|--:|--:|")
     for size, count in [(1, 1000), (1000, 500)]:
@@ -108,13 +135,8 @@ def measure(work: Workload, port: int) -> bool:
 def main() -> bool:
     with tempfile.TemporaryDirectory() as folder:
         work = Workload(sys.argv[1], Path(folder))
-        serve = [work.modlane, "serve", *work.key, "--port", "0", "--token-file", f"{folder}/token"]
-        with subprocess.Popen(serve, stderr=subprocess.PIPE, text=True) as service:
-            try:
-                ready = next(line for line in service.stderr or [] if "listening" in line)
-                return measure(work, int(ready.rsplit(":", 1)[1]))
-            finally:
-                service.terminate()
+        with serving(work) as port, serving(work, "--delay-us", "0") as undelayed:
+            return measure(work, port, undelayed)
 
 
 if __name__ == "__main__":

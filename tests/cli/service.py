@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import signal
 import socket
 import subprocess
 import time
@@ -61,6 +62,13 @@ class Service:
         while not condition():
             assert self.process.poll() is None and time.monotonic() < deadline, self.log()
             time.sleep(0.01)
+
+    def reload(self):
+        """Gives the log's verdict."""
+        before = self.log().count(": reload")
+        self.process.send_signal(signal.SIGHUP)
+        self.wait_for(lambda: self.log().count(": reload") > before)
+        return self.log().splitlines()[-1]
 
     def connect(self):
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)

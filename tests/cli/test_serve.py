@@ -1,5 +1,6 @@
 """The service's answers, limits and signals."""
 
+import hashlib
 import http.client
 import json
 import os
@@ -11,12 +12,14 @@ import ssl
 import struct
 import subprocess
 import time
+from base64 import b64decode, urlsafe_b64encode
 from pathlib import Path
 
 from command import run
 from service import PATH, KeyTest, Service, b64
 
 SECRET = b64(b"a secret plaintext")
+FAILED = {"error": "decryption failed"}
 OPENED = {"plaintext": SECRET}
 # It counts as beyond loopback, although nothing beyond can reach it.
 MAPPED = "::ffff:127.0.0.1"
@@ -62,7 +65,7 @@ class Serve(KeyTest):
             ({"ciphertext": [self.good]}, {"error": "ciphertext is not base64"}),
             ({**self.good, "aad": "A"}, {"error": "aad is not base64"}),
             ({**self.good, "ref": {}}, {"error": "ref is a string or a number"}),
-            ({**self.good, "info": ""}, {"error": "an item has only ciphertext, aad and ref"}),
+            ({**self.good, "id": ""}, {"error": "an item has only ciphertext, aad, info and ref"}),
             ({}, {"error": "ciphertext is missing"}),
             ([bound], {"error": "an item is an object"}),
             ({**self.good, "aad": None, "ref": None}, OPENED),
@@ -266,10 +269,7 @@ class Serve(KeyTest):
 
         def reload(text):
             self.write("config", text)
-            before = service.log().count("\n")
-            service.process.send_signal(signal.SIGHUP)
-            service.wait_for(lambda: service.log().count("\n") > before)
-            return service.log().splitlines()[-1]
+            return service.reload()
 
         keys["b.2"] = {"format": "tink", "key": "second", "key_id": 5, "compressed": True}
         self.assertIn("reload failed", reload(json.dumps({"keys": keys})))
@@ -290,6 +290,84 @@ class Serve(KeyTest):
         errors = [{"error": "decryption failed"}, {"error": "this key's format has no AAD"}]
         self.assertEqual(answer, {"results": [OPENED, *errors]})
 
+    def test_a_rotation_loses_no_message(self):
+        def configure(*entries):
+            self.write("config", json.dumps({"keys": {"default": entries}}))
+
+        def listed():
+            status, answer = service.ask(None, "/v1/keys", method="GET")
+            self.assertEqual((status, answer["keys"][0]["name"]), (200, "default"))
+            return answer["keys"][0]["keys"]
+
+        new = self.keygen("p256", "new")
+        item = {"ciphertext": self.encrypt(new, [SECRET], "--format tink --key-id 5")[0]}
+        old_entry = {"format": "hpke", "key": "key"}
+        new_entry = {"format": "tink", "key": ["new"], "key-id": [5]}
+        configure(old_entry)
+        service = Service(self, "--config config --backend portable")
+        self.assertRegex(service.log(), r"version \d.*, back end portable, .* default \(1 key\)")
+        self.assertEqual(service.ask([item, self.good])[1], {"results": [FAILED, OPENED]})
+        configure(new_entry, old_entry)
+        self.assertIn("default (2 keys)", service.reload())
+        self.assertEqual(service.ask([item, self.good])[1], {"results": [OPENED, OPENED]})
+        point = Path("new.pub").read_text().strip()
+        mark = hashlib.sha256(bytes.fromhex(point)).hexdigest()[:16]
+        described = {"format": "tink", "curve": "p256", "public_key": point, "fingerprint": mark}
+        first, second = listed()
+        self.assertEqual(first, {**described, "key_id": 5})
+        opened = 'opened_total{{key="default",fingerprint="{fingerprint}"}}'.format_map
+        metrics = service.metrics()
+        self.assertEqual((metrics[opened(first)], metrics[opened(second)]), (1, 2))
+        self.assertRegex(str(metrics), 'build_info{version="[0-9.]+",backend="portable",keys="2"}')
+        self.assertIn('request_seconds_bucket{le="5e-05"}', metrics)
+        configure(new_entry)
+        service.reload()
+        self.assertEqual(service.ask([item, self.good])[1], {"results": [OPENED, FAILED]})
+        self.assertEqual(listed(), [first])
+        self.assertNotIn(opened(second), service.metrics())
+
+    def test_items_have_their_own_info_and_a_request_its_spelling(self):
+        service = self.start("--info a")
+        own = self.encrypt(self.key, [SECRET], "--format hpke --info a")[0]
+        items = [{"ciphertext": own}, self.good, {**self.good, "info": ""}]
+        items += [{"ciphertext": own, "info": each} for each in ("YQ", "Yg==", "*")]
+        results = [OPENED, FAILED, OPENED, OPENED, FAILED, {"error": "info is not base64"}]
+        self.assertEqual(service.ask(items)[1], {"results": results})
+        raw = b64decode(own)
+        spelt = [{"ciphertext": raw.hex()}, {"ciphertext": urlsafe_b64encode(raw).decode()}]
+        for items in (spelt, spelt[::-1]):
+            first, second = service.ask(items)[1]["results"]
+            self.assertEqual(first, OPENED)
+            self.assertIn("the request's first one", second["error"])
+
+    def test_a_limited_token(self):
+        keys = {name: {"format": "hpke", "key": "key"} for name in ("default", "other")}
+
+        def configure(**tokens):
+            return self.write("config", json.dumps({"keys": keys, "tokens": tokens}))
+
+        def get(path, **how):
+            return service.ask(None, path, method="GET", **how)
+
+        limited = {"token-file": "limited", "keys": ["default"]}
+        service = Service(self, f"--config {configure(a=limited)}")
+        self.assertEqual([each["name"] for each in get("/v1/keys")[1]["keys"]], list(keys))
+        self.assertEqual(get("/v1/keys", headers={})[0], 401)
+        self.assertEqual(Path("limited").stat().st_mode & 0o777, 0o600)
+        service.token = Path("limited").read_text().strip()
+        self.check_works(service)
+        self.assertEqual([each["name"] for each in get("/v1/keys")[1]["keys"]], ["default"])
+        for name in ("other", "absent"):
+            answer = service.ask([self.good], f"/v1/keys/{name}/decrypt")
+            self.assertEqual(answer, (403, {"error": "this token is not for this key"}))
+        for bad, cause in [({"keys": "absent"}, "no key absent"), ({}, "same as another")]:
+            configure(a=limited, b={**limited, **bad})
+            self.assertIn(cause, service.reload())
+        self.check_works(service)
+        configure()
+        service.reload()
+        self.assertEqual(service.ask([self.good])[0], 401)
+
     def test_bad_settings(self):
         key = '{"format": "hpke", "key": "key"}'
         for text, cause in {
@@ -297,7 +375,9 @@ class Serve(KeyTest):
             "port = 1": "not JSON at line 1",
             '{"prot": 1}': "prot: there is no such option",
             '{"timeout": 0}': "timeout: expected a whole number",
-            '{"keys": {"a": {"key": "key"}}}': "key a: both a key and its format",
+            '{"keys": {"a": {"key": "key"}}}': '"format" in a config',
+            '{"keys": {"a": [{"format": "hpke"}]}}': 'keys.a: "key" is required',
+            '{"tokens": {"t": {"token-file": "t"}}}': "tokens.t: both token-file and keys",
             f'{{"keys": {{"a": {key}, "a": {key}}}}}': "keys.a: it is given twice",
             f'{{"keys": {{"a\\"b": {key}}}}}': "a key's name",
             f'{{"address": "{MAPPED}", "keys": {{"a": {key}}}}}': "needs TLS",
@@ -315,23 +395,25 @@ class Serve(KeyTest):
         self.check_refused(f"{serve} 0 {both}", "cannot start TLS", timeout=60)
         self.check_refused(f"{serve} {self.start().port}", "cannot listen", timeout=60)
 
-    def test_tls(self):
+    def certify(self, name):
+        """A new key and certificate, and a client's context that trusts only that."""
         if not shutil.which("openssl"):
             self.skipTest("needs the openssl command")
-        key, certificate = self.keygen("p256", "tls"), self.folder / "certificate"
-        request = f"req -x509 -key {key} -out {certificate} -subj /CN=test -addext"
-        subprocess.run(["openssl", *request.split(), "subjectAltName=IP:127.0.0.1"], check=True)
-        context = ssl.create_default_context(cafile=certificate)
+        request = f"req -x509 -key {self.keygen('p256', name)} -out {name}.crt -subj /CN=test"
+        extension = ["-addext", "subjectAltName=IP:127.0.0.1"]
+        subprocess.run(["openssl", *request.split(), *extension], check=True)
+        return ssl.create_default_context(cafile=f"{name}.crt")
 
-        def connect(address):
-            service = self.start(f"--tls-cert {certificate} --tls-key {key} --address {address}")
-            connection = http.client.HTTPSConnection("127.0.0.1", service.port, context=context)
-            self.addCleanup(connection.close)
-            return service, connection
+    def connect_tls(self, service, context):
+        connection = http.client.HTTPSConnection("127.0.0.1", service.port, context=context)
+        self.addCleanup(connection.close)
+        return connection
 
-        service, connection = connect("127.0.0.1")
+    def test_tls(self):
+        context = self.certify("tls")
+        service = self.start("--tls-cert tls.crt --tls-key tls")
         service.send()
-        answer = service.ask([self.good] * 300, connection=connection)[1]
+        answer = service.ask([self.good] * 300, connection=self.connect_tls(service, context))[1]
         self.assertEqual(answer, {"results": [OPENED] * 300})
         with self.assertRaises((ConnectionError, http.client.HTTPException)):
             service.ask([self.good])
@@ -340,6 +422,35 @@ class Serve(KeyTest):
                 probe.bind((MAPPED, 0))
         except OSError:
             self.skipTest("the token for metrics beyond loopback: needs IPv6")
-        service, connection = connect(MAPPED)
+        keys = {"default": {"format": "hpke", "key": "key"}}
+        tokens = {"a": {"token-file": "limited", "keys": "default"}}
+        self.write("config", json.dumps({"keys": keys, "tokens": tokens}))
+        service = Service(
+            self, f"--config config --tls-cert tls.crt --tls-key tls --address {MAPPED}"
+        )
+        connection = self.connect_tls(service, context)
         self.assertEqual(service.ask(None, "/metrics", connection, "GET")[0], 200)
         self.assertEqual(service.ask(None, "/metrics", connection, "GET", {})[0], 401)
+        service.token = Path("limited").read_text().strip()
+        self.assertEqual(service.ask(None, "/metrics", connection, "GET")[0], 403)
+
+    def test_a_new_certificate_closes_no_connection(self):
+        old, new = self.certify("tls"), self.certify("new")
+        service = self.start("--tls-cert tls.crt --tls-key tls")
+        silent, kept = service.send(), self.connect_tls(service, old)
+        self.check_works(service, connection=kept)
+        before = kept.sock
+        Path("new.crt").replace("tls.crt")
+        self.assertIn("reload failed", service.reload())
+        self.check_works(service, connection=self.connect_tls(service, old))
+        Path("new").replace("tls")
+        self.assertIn("reloaded the certificate", service.reload())
+        self.check_works(service, connection=self.connect_tls(service, new))
+        with self.assertRaises(ssl.SSLCertVerificationError):
+            self.connect_tls(service, old).connect()
+        self.check_works(service, connection=kept)
+        self.assertIs(kept.sock, before)
+        # A connection from before the reload may still make its handshake.
+        kept.close()
+        kept.sock = old.wrap_socket(silent, server_hostname="127.0.0.1")
+        self.check_works(service, connection=kept)

@@ -1,6 +1,7 @@
 """64 clients on the service, through overload, reloads and shutdown, with every answer checked.
 
-MODLANE_LOAD_SECONDS says for how long. From 20 seconds, memory must also stay flat.
+MODLANE_LOAD_SECONDS says for how long. From 20 seconds, memory must also stay flat, and batches
+must form.
 """
 
 import json
@@ -88,6 +89,7 @@ class Load(KeyTest):
                     pages = Path(f"/proc/{service.process.pid}/statm").read_text().split()[1]
                     resident.append(int(pages) * os.sysconf("SC_PAGESIZE") / 2**20)
                 service.wait_for(lambda: service.metrics().get('requests_total{code="429"}'))
+                metrics = service.metrics()
             finally:
                 stopping.set()
                 service.process.terminate()
@@ -102,3 +104,5 @@ class Load(KeyTest):
         print(f"answers: {dict(counts)}; MiB in each half: {early:.1f}, {late:.1f}")
         if SECONDS >= 20:
             self.assertLess(late, early + 4)
+            # No request waits, but those that come while the workers are busy share a batch.
+            self.assertLess(metrics["batches_total"], metrics["request_seconds_count"])

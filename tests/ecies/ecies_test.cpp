@@ -153,6 +153,13 @@ std::vector<std::pair<Scheme, const char*>> many_schemes() {
           {{.format = Format::apple, .kdf = Hash::sha1, .zero_iv = true}, "p384"},
           {{.kdf = Hash::sha384, .aead = Aead::chacha20poly1305, .key_id = 1}, "p384"},
           {{.kdf = Hash::sha512, .aead = Aead::aes256gcm}, "x448"},
+          {{.format = Format::tink,
+            .aead = Aead::tink_aes128ctr_hmac,
+            .key_id = 1,
+            .legacy_prefix = true,
+            .bare_point = true},
+           "p256"},
+          {{.format = Format::apple}, "x25519"},
           {{}, "p521"}};
 }
 
@@ -193,6 +200,42 @@ TEST_CASE("A flipped bit or a changed length fails that message only", "[ecies][
     }
     CHECK(outcomes(both.recipient.decrypt(engine, messages)) == expected);
   }
+}
+
+TEST_CASE("A decryptor tries its keys from the newest, and says which one fitted", "[ecies]") {
+  const Engine engine({.threads = 1});
+  // Each has another overhead.
+  const std::vector<Scheme> schemes{{}, {.format = Format::tink, .info = "i"}, {.key_id = 5}};
+  std::vector<ecies::Key> keys;
+  Strings sealed;
+  for (const Scheme& scheme : schemes) {
+    const Correspondents both(scheme, "x25519");
+    keys.push_back({both.key, scheme});
+    sealed.push_back(copies(both.sender.encrypt(engine, String(keys.size(), 7))).at(0));
+  }
+  keys.push_back(keys.front());
+  sealed.push_back(copies(Correspondents({}, "x25519").sender.encrypt(engine, String{7})).at(0));
+  const ecies::Messages opened = ecies::Decryptor(keys).decrypt(engine, sealed);
+  CHECK(outcomes(opened) == Texts{"07", "0707", "070707", "failed"});
+  for (std::size_t i = 0; i < schemes.size(); ++i) CHECK(opened.key(i) == i);
+  CHECK_REFUSED("no key", ecies::Decryptor(std::span<const ecies::Key>()));
+}
+
+TEST_CASE("An item's own info takes the place of the scheme's", "[ecies]") {
+  const Engine engine({.threads = 1});
+  const String own{'b'};
+  const std::vector<ecies::Info> info{own, std::nullopt, Bytes()};
+  for (const Format format : {Format::hpke, Format::tink, Format::geth}) {
+    const Correspondents both({.format = format, .info = "a"}, "p256");
+    const Strings sealed = copies(both.sender.encrypt(engine, Strings(3, own), Bytes(), info));
+    CHECK(outcomes(both.recipient.decrypt(engine, sealed, Bytes(), info)) == Texts(3, "62"));
+    CHECK(outcomes(both.recipient.decrypt(engine, sealed)) == Texts{"failed", "62", "failed"});
+    const ecies::Decryptor other({.format = format, .info = "b"}, both.key);
+    CHECK(outcomes(other.decrypt(engine, sealed)) == Texts{"62", "failed", "failed"});
+    CHECK_REFUSED("info for 3", other.decrypt(engine, Strings(2), Bytes(), info));
+  }
+  const Correspondents both({.format = Format::apple}, "x25519");
+  CHECK_FALSE(both.sender.encrypt(engine, Strings(3), Bytes(), info).ok(0));
 }
 
 TEST_CASE("eciespy's Ed25519 keys are those of RFC 8032", "[ecies]") {

@@ -10,13 +10,14 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (size < 2) return 0;
   const modlane::Bytes input(data + 2, size - 2);
   const auto bit = [&](unsigned place) { return (data[1] >> place & 1U) != 0; };
-  const std::size_t aead = data[0] % 5;
-  const Envelope envelope{.aead = static_cast<Aead>(aead),
-                          .nonce_bytes = std::array<std::size_t, 5>{12, 16, 12, 24, 16}.at(aead),
-                          .sends_nonce = bit(0),
-                          .tag_first = bit(1),
-                          .point_bytes = bit(2) ? 32U : 65U,
-                          .prefix = std::vector<std::uint8_t>(bit(3) ? 5 : 0, 1)};
+  const std::size_t aead = data[0] % 7;
+  const Envelope envelope{
+      .aead = static_cast<Aead>(aead),
+      .nonce_bytes = std::array<std::size_t, 7>{12, 16, 12, 24, 16, 16, 16}.at(aead),
+      .sends_nonce = bit(0),
+      .tag_first = bit(1),
+      .point_bytes = bit(2) ? 32U : 65U,
+      .prefix = std::vector<std::uint8_t>(bit(3) ? 5 : 0, 1)};
   const std::vector<std::uint8_t> secret(envelope.secret_bytes(), 7);
   const modlane::Bytes aad = bit(4) ? input : modlane::Bytes();
   Cipher cipher(envelope.aead, envelope.nonce_bytes);

@@ -1,9 +1,10 @@
-// libFuzzer's target for the service's requests, and for base64.
+// libFuzzer's target for the service's requests, and for the spellings of messages.
 #include <cstdlib>
 #include <optional>
 
 #include "apps/service/messages.hpp"
 #include "modlane/status.hpp"
+#include "modlane/support/encoding.hpp"
 #include "modlane/support/json.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
@@ -14,6 +15,15 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (WipedBytes bytes; read_base64(body, bytes)) {
     append_base64(bytes, text);
     if (text != body) std::abort();
+  }
+  for (const Encoding encoding : {Encoding::base64, Encoding::base64url, Encoding::hex}) {
+    WipedBytes bytes;
+    if (!read_encoded(body, encoding, bytes) && !bytes.empty()) std::abort();
+    bytes.assign(data, data + size);
+    text.clear();
+    append_encoded(bytes, encoding, text);
+    WipedBytes again;
+    if (!read_encoded(text, encoding, again) || again != bytes) std::abort();
   }
 
   std::optional<RequestItems> items;
@@ -28,7 +38,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     if (item.fault != nullptr) {
       add_error(item, item.fault, text);
     } else {
-      add_plaintext(item, i % 2 == 0 ? item.ciphertext : item.aad, text);
+      add_plaintext(item, i % 2 == 0 ? item.ciphertext : item.info.value_or(item.aad), text);
     }
   }
   end_answer(text);

@@ -7,6 +7,8 @@ import hashlib
 import hmac
 import itertools
 import os
+import subprocess
+import sys
 from base64 import b64decode
 
 import coincurve
@@ -164,6 +166,14 @@ class Interop(KeyTest):
             with self.subTest((form, cipher)):
                 check(*form, *cipher)
 
+    def test_the_hex_of_eciespys_command(self):
+        key = ecies.keys.PrivateKey("secp256k1")
+        self.write("key", "0x" + key.to_hex())
+        self.write("public", "0x" + key.public_key.to_hex()[2:])
+        command = [sys.executable, "-m", "ecies", "-e", "-k", "public"]
+        sealed = subprocess.check_output(command, input=b"hi")
+        self.check("decrypt --format eciespy --key key", sealed, ["aGk="])
+
     def check_tink(self, template, options, curve, zeros=False):
         handle = tink.new_keyset_handle(template)
         blob = tink.proto_keyset_format.serialize(handle, secret_key_access.TOKEN)
@@ -224,12 +234,13 @@ class Interop(KeyTest):
                 options = f"--kdf {kdf} --aead aes256gcm --salt-hex {kem.hkdf_salt.hex()}"
                 self.check_tink(template, f"--format tink {options}", curve)
 
-    def check_model(self, options, key, seal, unseal, zeros):
+    def check_model(self, options, curve, seal, unseal, zeros):
         """`seal` and `unseal` take the shared secret, the ephemeral point and the data."""
+        key = generate(curve)
         size = len(encoded(key.public_key()))
 
         def seal_message(plaintext):
-            point = encoded(ec.generate_private_key(key.curve).public_key())
+            point = encoded(generate(curve).public_key())
             return point + seal(agree(key, point), point, plaintext)
 
         self.both_ways(
@@ -243,7 +254,7 @@ class Interop(KeyTest):
 
     def test_model_of_apple(self):
         def check(curve, kdf, zero_iv):
-            size = 16 if curve == "p256" else 32
+            size = 32 if curve == "p521" else 16
 
             def through(method):
                 def apply(shared, point, data):
@@ -255,11 +266,10 @@ class Interop(KeyTest):
 
             options = f"--format apple --kdf {kdf}" + " --zero-iv" * zero_iv
             zeros = (curve, kdf, zero_iv) == ("p256", "sha256", False)
-            self.check_model(
-                options, generate(curve), through("encrypt"), through("decrypt"), zeros
-            )
+            self.check_model(options, curve, through("encrypt"), through("decrypt"), zeros)
 
-        for case in itertools.product(["p256", "p521"], ["sha1", "sha224", *HASHES], [False, True]):
+        cases = [*itertools.product(["p256", "p521"], ["sha1", "sha224", *HASHES], [False, True])]
+        for case in [*cases, *itertools.product(["x25519", "x448"], ["sha256"], [False, True])]:
             with self.subTest(case):
                 check(*case)
 
@@ -282,4 +292,4 @@ class Interop(KeyTest):
             return crypt(data[16:-32])
 
         for curve in ["secp256k1", "p256"]:
-            self.check_model("--format geth --info s1", generate(curve), seal, unseal, True)
+            self.check_model("--format geth --info s1", curve, seal, unseal, True)

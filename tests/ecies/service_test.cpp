@@ -84,7 +84,7 @@ TEST_CASE_METHOD(ServiceFiles, "a server may end while a request waits", "[ecies
 }
 
 TEST_CASE_METHOD(ServiceFiles, "a server refuses a key's name that is not plain", "[ecies]") {
-  config.keys["a\"b"] = config.keys["one"];
+  config.keys.emplace("a\"b", config.keys.begin()->second);
   CHECK_REFUSED("a key's name", service::Server(config, {}));
 }
 

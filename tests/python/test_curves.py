@@ -10,6 +10,11 @@ try:
     from cryptography.hazmat.primitives.asymmetric import ec
 except ImportError:
     ec = None
+try:
+    import tink
+    from tink import hybrid, secret_key_access
+except ImportError:
+    tink = None
 
 
 def key_pair(curve):
@@ -33,6 +38,8 @@ class AgainstCryptography(unittest.TestCase):
         want = [theirs.exchange(ec.ECDH(), peer) for peer in peers]
         self.assertEqual(modlane.ecdh("p256", key, points), want)
         self.assertEqual(modlane.ecdh("p256", map(bytearray, scalars), key.public()), want)
+        spki = serialization.Encoding.DER, serialization.PublicFormat.SubjectPublicKeyInfo
+        self.assertEqual(modlane.ecdh("p256", key, [p.public_bytes(*spki) for p in peers]), want)
 
     def test_ecdsa(self):
         key, theirs = key_pair("secp256k1")
@@ -111,6 +118,44 @@ class Curves(unittest.TestCase):
             self.assertEqual(modlane.read_public_key(public), ("p384", key.public()))
             with self.assertRaisesRegex(modlane.Error, "this is a private key"):
                 modlane.read_public_key(private)
+
+    def test_several_keys_and_an_info_for_each_item(self):
+        old, new = modlane.PrivateKey.generate("x25519"), modlane.PrivateKey.generate("p256")
+        prefixed = modlane.Scheme("tink", key_id=1, info=b"usual")
+        sealed = modlane.encrypt("x25519", old.public(), [b"a"], info=b"own")
+        sealed += modlane.encrypt("p256", new.public(), [b"b", b"c"], prefixed, info=[None, b""])
+        keys = [(new, prefixed), old]
+        self.assertEqual(
+            modlane.decrypt(keys, sealed, info=[b"own", None, b""]), [b"a", b"b", b"c"]
+        )
+        self.assertEqual(modlane.attempt(modlane.decrypt, keys, sealed)[0], [None, b"b", None])
+        self.assertEqual(modlane.decrypt([new, old], sealed[0], info=b"own"), b"a")
+        for info in ([], [b""]):
+            with self.assertRaisesRegex(modlane.Error, "3 messages, but info for"):
+                modlane.decrypt(keys, sealed, info=info)
+        self.assertRaisesRegex(modlane.Error, "no key", modlane.decrypt, [], sealed)
+        self.assertRaisesRegex(TypeError, "not bytes", modlane.decrypt, bytes(32), sealed)
+
+    @unittest.skipUnless(tink, "needs tink")
+    def test_a_tink_keyset(self):
+        hybrid.register()
+        templates = hybrid.hybrid_key_templates
+        handle = tink.new_keyset_handle(
+            templates.ECIES_P256_COMPRESSED_HKDF_HMAC_SHA256_AES128_CTR_HMAC_SHA256
+        )
+        sender, as_json = handle.public_keyset_handle(), tink.json_proto_keyset_format
+        with tempfile.TemporaryDirectory() as folder:
+            public, private = Path(folder, "public.json"), Path(folder, "private.json")
+            public.write_text(as_json.serialize_without_secret(sender))
+            private.write_text(as_json.serialize(handle, secret_key_access.TOKEN))
+            keys = modlane.read_keys(private)
+            curve, point, scheme = modlane.read_recipient(public)
+            self.assertEqual(modlane.PrivateKey.read(private).public(), point)
+            self.assertRaisesRegex(modlane.Error, "read_recipient", modlane.read_public_key, public)
+        theirs = sender.primitive(hybrid.HybridEncrypt).encrypt(b"one", b"context")
+        self.assertEqual(modlane.decrypt(keys, [theirs], info=[b"context"]), [b"one"])
+        ours = modlane.encrypt(curve, point, b"two", scheme, info=b"back")
+        self.assertEqual(handle.primitive(hybrid.HybridDecrypt).decrypt(ours, b"back"), b"two")
 
     def test_ed25519(self):
         # The first key of RFC 8032, section 7.1.
