@@ -34,6 +34,7 @@ Hasher::Hasher(Hash hash) : hash_(hash) {
 // SHA-224 and SHA-384 differ from their longer siblings only in the state that they start from.
 Hasher& Hasher::add(ByteList strings) {
   for (const Bytes each : strings) {
+    if (each.empty()) continue;
     if (hash_ == Hash::sha1) {
       SHA1_Update(state<SHA_CTX>(), each.data(), each.size());
     } else if (hash_ <= Hash::sha256) {

@@ -34,21 +34,24 @@ std::string_view trim_end(std::string_view text) {
 inline std::size_t word_length(std::string_view text) {
   static_assert(std::endian::native == std::endian::little);
   constexpr std::uint64_t ones = 0x0101010101010101U;
+  const auto ends = [&](std::size_t at) {
+    return is_space(text[at]) || is_delimiter(text[at], any_separator);
+  };
   std::size_t length = 0;
   // Eight characters at a time while none is ';' or below '-'. Either borrows into bit 7.
-  for (; length + 8 <= text.size(); length += 8) {
+  while (length + 8 <= text.size()) {
     std::uint64_t word = 0;
     std::memcpy(&word, &text[length], 8);
     const std::uint64_t stops = ((word - ones * '-') | ((word ^ ones * ';') - ones)) & ones * 0x80;
-    if (stops != 0) {
-      length += std::countr_zero(stops) / 8;
-      break;
+    if (stops == 0) {
+      length += 8;
+      continue;
     }
+    length += std::countr_zero(stops) / 8;
+    if (ends(length)) return length;
+    ++length;  // Such as the + of base64.
   }
-  while (length < text.size() && !is_space(text[length]) &&
-         !is_delimiter(text[length], any_separator)) {
-    ++length;
-  }
+  while (length < text.size() && !ends(length)) ++length;
   return length;
 }
 
