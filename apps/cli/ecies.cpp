@@ -1,5 +1,6 @@
 // encrypt and decrypt: lines of base64 or hex to the same. No cause of a failure repeats a cell.
 #include <algorithm>
+#include <bitset>
 #include <cctype>
 #include <memory>
 
@@ -49,6 +50,12 @@ TableLayout message_layout(bool encrypting, std::optional<Encoding> encoding) {
   return {{message, aad, info}, {}, {encoding == Encoding::hex ? is_hex : is_base64_value}};
 }
 
+std::size_t count_different(std::string_view text) {
+  std::bitset<256> seen;
+  for (const unsigned char c : text) seen.set(c);
+  return seen.count();
+}
+
 /// A plaintext may be any bytes, so its text cannot show its spelling.
 std::string_view decode_plain(std::string_view cell, std::optional<Encoding> encoding,
                               WipedBytes& bytes) {
@@ -56,7 +63,10 @@ std::string_view decode_plain(std::string_view cell, std::optional<Encoding> enc
     if (read_encoded(cell, *encoding, bytes)) return "";
     return encoding == Encoding::hex ? "not pairs of hex digits" : "not base64";
   }
-  if (looks_like_hex(cell)) return "this may be hex or base64; say which with --encoding";
+  // Base64 of one repeated byte, such as d3d3, has at most four different digits.
+  if (looks_like_hex(cell) && count_different(cell) > 4) {
+    return "this may be hex or base64; say which with --encoding";
+  }
   return read_base64(cell, bytes) ? ""
                                   : "not base64 with padding; --encoding takes other spellings";
 }

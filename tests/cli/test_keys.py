@@ -66,6 +66,7 @@ class Forms(KeyTest):
         self.write("key", json.dumps(jwk("P-256", x=GX, y=GY, d="01")))
         self.check("ecdh --key key", G, [GX])
 
+    @heavy
     def test_public_keys(self):
         self.write("key", PRIVATE)
         spki = bytes.fromhex(X25519_SPKI + PUBLIC)
@@ -213,6 +214,7 @@ class Messages(KeyTest):
         sealed = self.encrypt(self.key, ["cafe beef", SECRET], f"{options} hex")
         sealed += self.encrypt(self.key, ["-_8"], f"{options} base64url")
         self.assertRegex("".join(sealed), "^[A-Za-z0-9_-]+$")
+        sealed += self.encrypt(self.key, [b64(b"w" * 30), b64(bytes(30))])
         sealed[0] += " vu8"
-        expected = ["cafe", SECRET, "fbff"]
+        expected = ["cafe", SECRET, "fbff", "77" * 30, "00" * 30]
         self.check(f"{self.decrypt} --output-encoding hex", "\n".join(sealed), expected)

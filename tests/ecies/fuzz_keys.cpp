@@ -33,7 +33,8 @@ void tink_key(std::string_view type, Bytes value) {
   WipedText text = R"({"key":[{"status":"ENABLED","outputPrefixType":"TINK","keyData":{"typeUrl":)";
   text.append(R"("type.googleapis.com/google.crypto.tink.)").append(type).append(R"(","value":")");
   append_base64(value, text);
-  if (!main_key(parse_keys(text += R"("}}]})")).scheme) std::abort();
+  text += R"("}}]})";
+  if (!main_key(parse_keys(text)).scheme) std::abort();
 }
 
 void spki_point(Bytes der) {
