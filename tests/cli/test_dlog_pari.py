@@ -7,7 +7,7 @@ import unittest
 
 from command import CommandTest, heavy
 
-# Each instance is a line of JSON, whose note _k has the answers. A case has a base P of order n, and
+# Each instance is a line of JSON, whose note _k has the answers. A case has a base of order n, and
 # functions that multiply it, draw any element, give a logarithm or -1, and spell an element.
 PRELUDE = r"""
 setrand(7);
@@ -61,7 +61,8 @@ class AgainstPari(CommandTest):
     def test_modulo_a_prime(self):
         script = r"""{foreach([20, 40, 64, 200, 1024], bits,
           my(p, g, order);
-          until(ispseudoprime(p), p = 2; while(p < 2^bits, p *= randomprime(2^min(bits / 2, 22))); p++);
+          until(ispseudoprime(p),
+            p = 2; while(p < 2^bits, p *= randomprime(2^min(bits / 2, 22))); p++);
           order = factor(p - 1, 2^22);
           g = Mod(random(p), p)^(2 + random(4));
           my(n = znorder(g, [p - 1, order]));
@@ -99,8 +100,8 @@ class AgainstPari(CommandTest):
         self.compare(script, 3)
 
     def test_ed25519(self):
-        script = r"""{my(p = 2^255 - 19, E = ellinit([0, 486662, 0, 1, 0], p), c = sqrt(Mod(-486664, p)));
-          my(P = [9, ellordinate(E, 9)[1]]);
+        script = r"""{my(p = 2^255 - 19, E = ellinit([0, 486662, 0, 1, 0], p));
+          my(P = [9, ellordinate(E, 9)[1]], c = sqrt(Mod(-486664, p)));
           if(lift(c * 9 / P[2]) % 2, c = -c);
           my(spell = Q -> my(y = lift((Q[1] - 1) / (Q[1] + 1)), x = lift(c * Q[1] / Q[2]));
             concat([strprintf("%02x", (y + x % 2 * 2^255) \ 256^i % 256) | i <- [0..31]]));
