@@ -62,6 +62,7 @@ def programs(build: Path) -> dict[str, Program]:
         "factor_targets": built("factor_targets", "factor"),
         "dlog_targets": built("dlog_targets", "walks", "logarithms"),
         "dlog_steps": Program([build / "modlane_dlog_targets", "steps"], ["steps"]),
+        "dlog_jobs": Program([build / "modlane_dlog_targets", "jobs"], ["logarithm jobs"]),
         "python": Program(script("bench/python_targets.py"), ["python"]),
         "jobs": Program(script("bench/job_targets.py"), ["jobs"]),
         "losses": built("losses", "losses"),

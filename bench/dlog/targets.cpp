@@ -1,5 +1,6 @@
-// The time of a step of rho and of whole logarithms. With the argument "steps [COUNT]", how many
-// steps instances take.
+// The time of a step of rho and of a whole logarithm on a curve. With the argument "jobs", that of
+// a logarithm modulo a prime and of many targets. With "steps [COUNT]", how many steps instances
+// take.
 #include <fmt/core.h>
 
 #include <cmath>
@@ -148,19 +149,25 @@ Comparison targets_against_openssl(const std::string& backend) {
 
 Table logarithm_rows() {
   Table rows;
-  const std::string no_pari = unless(installed("gp"), "PARI");
   for (const std::string backend : {ifma, "avx2"}) {
     rows.push_back(
         {"One logarithm, 42-bit prime order, " + backend, "PARI", backend, 1,
          [=] { return logarithm_against_pari(backend, 9, [] { return planted_on_curve(42); }); },
-         no_pari});
-    rows.push_back({"One logarithm, 40-bit prime order modulo 1024 bits, " + backend, "PARI",
-                    backend, backend == "avx2" ? 1.0 : 4.0,
+         unless(installed("gp"), "PARI")});
+  }
+  return rows;
+}
+
+Table job_rows() {
+  Table rows;
+  for (const std::string backend : {ifma, "avx2"}) {
+    rows.push_back({"40-bit prime order modulo 1024 bits, " + backend, "PARI", backend,
+                    backend == "avx2" ? 1.0 : 4.0,
                     [=] {
                       return logarithm_against_pari(backend, 31,
                                                     [] { return planted_modulo_prime(40, 1024); });
                     },
-                    no_pari});
+                    unless(installed("gp"), "PARI")});
     rows.push_back({"Each of 1000 targets below 2^32, secp256k1, " + backend,
                     "15,000 OpenSSL products", backend, 1,
                     [=] { return targets_against_openssl(backend); }});
@@ -210,8 +217,9 @@ bool count_steps(bool interval, int count, double most) {
 
 int main(int argc, char** argv) try {
   using namespace modlane::bench;
-  if (argc < 2 || std::string_view(argv[1]) != "steps")
-    return report({step_rows(), logarithm_rows()}, argc, argv);
+  const std::string_view mode = argc < 2 ? "" : argv[1];
+  if (mode == "jobs") return report({job_rows()}, argc - 1, argv + 1);
+  if (mode != "steps") return report({step_rows(), logarithm_rows()}, argc, argv);
   const int count = argc > 2 ? std::stoi(argv[2]) : 500;
   fmt::print(
       "| Steps of all lanes | Instances | Mean ± standard error | At most |\n|---|--:|--:|--:|\n");
