@@ -156,7 +156,13 @@ class Representer {
     if (shape.resident) return below(target_.stored_magnitude(), residue(Op::read_resident, from));
     const bool plain = plain_[id];
     Id value = no_step;
-    if (shape.wide) {
+    if (shape.two_pieces) {
+      // Montgomery's product with the radix reduces a plain high piece too.
+      const Id high = residue(Op::read, from, index(1));
+      const bool as_it_is = plain && scaled_ && !coefficients_;
+      value = append_piece(as_it_is ? high : admit(high, plain), residue(Op::read, from, index(0)),
+                           plain);
+    } else if (shape.wide) {
       const Id highest_bit =
           add(Op::index_sub, Kind::index, add(Op::length, Kind::index, from), index(1));
       const Id last = add(Op::index_div, Kind::index, highest_bit, no_step, no_step,

@@ -12,9 +12,10 @@ namespace modlane::host {
 // What is known of the numbers that a residue port will get.
 struct InputShape {
   bool resident = false;
-  bool wide = false;       // Some reach R.
-  bool negative = false;   // Some are.
-  unsigned magnitude = 0;  // All are below this multiple of m; 0 if no small multiple will do.
+  bool wide = false;        // Some reach R.
+  bool two_pieces = false;  // They are wide, and all have one length, which is below that of R^2.
+  bool negative = false;    // Some are.
+  unsigned magnitude = 0;   // All are below this multiple of m; 0 if no small multiple will do.
 
   auto operator<=>(const InputShape&) const = default;
 };

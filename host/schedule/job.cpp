@@ -20,6 +20,7 @@ constexpr std::size_t max_piece_limbs = 1 << 23;  // 64 MiB of operands and resu
 struct Survey {
   std::size_t longest = 0;
   std::size_t mean = 0;
+  bool uniform = false;
   bool negative = false;
   bool any_too_large = false;
 };
@@ -49,6 +50,7 @@ Survey survey(Column column, const Group& group, std::size_t rounds) {
     column.for_each(group.selection(), count, visit);
   }
   result.longest = longest;
+  result.uniform = column.uniform();
   result.negative = negative;
   // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no group is empty.
   result.mean = std::min(longest, 64 * words / (count * rounds));
@@ -57,7 +59,9 @@ Survey survey(Column column, const Group& group, std::size_t rounds) {
 
 InputShape shape_of(const Survey& numbers, const Group& group, const Target& target) {
   InputShape shape;
-  shape.wide = numbers.longest > std::size_t{target.limbs} * target.limb_bits;
+  const std::size_t piece = std::size_t{target.limbs} * target.limb_bits;
+  shape.wide = numbers.longest > piece;
+  shape.two_pieces = shape.wide && numbers.uniform && numbers.longest <= 2 * piece;
   shape.negative = numbers.negative;
   // m >= 2^(shortest - 1).
   const std::size_t excess =

@@ -22,6 +22,24 @@ BACKEND_TEST_CASE("operands of every length around the modulus and R", "[schedul
   }
 }
 
+BACKEND_TEST_CASE("arrays whose rows are one, two or three pieces of R", "[schedule]") {
+  for (const Integer& m : Numbers{random.odd(75), two_to(100), Modulus("p224").value()}) {
+    for_each_method(backend, m, [&](const Engine& each) {
+      const std::size_t r_bits = bit_length(radix(each.method(Modulus(m)))) - 1;
+      for (const std::size_t width : {r_bits / 64 + 1, 2 * r_bits / 64, 2 * r_bits / 64 + 1}) {
+        CAPTURE(m, width, name(each.options().reduction));
+        const Integer top = two_to(64 * width) - 1;
+        const Numbers a{top, 0, m, two_to(64 * width - 1), random.number(64 * width)};
+        const std::vector<Limb> limbs = to_limbs(a, width);
+        const LimbArray rows{limbs, width};
+        // One factor of a product stays plain, and the other is converted.
+        CHECK_ITEMS(each.mul(rows, rows, m), product, a, a, m);
+        CHECK_ITEMS(each.sub(-top, rows, m), difference, Integer(-top), a, m);
+      }
+    });
+  }
+}
+
 BACKEND_TEST_CASE("operands up to the limit work, and longer ones fail alone", "[schedule]") {
   const Integer limit = two_to(max_operand_bits);
   const Numbers a{limit - 1, 1 - limit, 5, limit, 0, -limit, random.number(40000)};
