@@ -10,6 +10,7 @@
 #include "io/progress.hpp"
 #include "modlane/dlog_files.hpp"
 #include "modlane/files.hpp"
+#include "modlane/interrupt.hpp"
 #include "options.hpp"
 
 namespace modlane::cli {
@@ -72,12 +73,23 @@ class DlogRun {
     const std::string text = read_whole_input(request_.file);
     if (request_.checkpoint) open_checkpoint(text);
     catch_interrupts();
-    read_joined(text, [&](const dlog::Item& item) { solve(item); });
+    try {
+      const Interrupter between_searches([] {
+        if (interrupted()) throw Interrupted();
+      });
+      read_joined(text, [&](const dlog::Item& item) { solve(item); });
+    } catch (const Interrupted&) {
+      if (points_) points_->flush();
+      stop("while reading the targets");
+    }
+    if (points_ && exit_ == Exit::done) points_->drop_unused();
     if (points_) points_->flush();
     return exit_;
   }
 
  private:
+  struct Interrupted : std::exception {};
+
   void open_checkpoint(const std::string& text) {
     std::string job;
     read_joined(text, [&](const dlog::Item& item) {
@@ -109,11 +121,12 @@ class DlogRun {
       print_finished();
       if (progress_.due()) progress_.show(line);
     };
+    const Interrupter none([] {});  // The solver stops by itself.
     const bool done = solver->run({show, [&](const std::string& text) { say(text); }});
     // The points are flushed first, as the output may block or fail.
     const bool saved = !done && points_ && points_->flush();
     print_finished();
-    if (!done) stop(solver->progress(), saved);
+    if (!done) stop(work_and_fate(solver->progress(), saved));
     if (!request_.verbose) return;
     const dlog::Progress end = solver->progress();
     const std::chrono::duration<double> time = Clock::now() - start;
@@ -139,7 +152,7 @@ class DlogRun {
     ++printed_;
   }
 
-  [[noreturn]] void stop(const dlog::Progress& now, bool saved) {
+  [[nodiscard]] std::string work_and_fate(const dlog::Progress& now, bool saved) const {
     std::string fate = "without --checkpoint, that work is lost";
     if (points_) {
       const std::string name = in_quotes(*request_.checkpoint);
@@ -147,7 +160,11 @@ class DlogRun {
                                  now.points, name)
                    : "the last work could not be saved in " + name;
     }
-    say(fmt::format("interrupted {}; {}", dlog::work_done(now), fate));
+    return fmt::format("{}; {}", dlog::work_done(now), fate);
+  }
+
+  [[noreturn]] void stop(const std::string& when) {
+    say("interrupted " + when);
     write_out("unfinished\n");
     exit_interrupted();
   }

@@ -8,21 +8,19 @@
 #include <sstream>
 #include <utility>
 
+#include "apps/dlog/distinguished_points.hpp"
+#include "modlane/interrupt.hpp"
+
 namespace modlane::dlog {
-namespace {
-
-void add_steps(std::uint64_t& total, std::uint64_t steps) {
-  total += std::min(steps, UINT64_MAX / 2 - total);
-}
-
-}  // namespace
 
 Answers::Answers(const CheckedInstance& instance, const std::vector<Target>& targets,
                  const Settings& settings)
     : instance_(instance), journal_(settings.journal) {
-  const std::optional<Interval>& interval = instance.given().interval;
-  const Point to_low = interval ? instance.group().times(-interval->low, instance.base()) : Point();
-  for (const Target& target : targets) add(target, to_low, settings.miss_chance);
+  const Point to_low = instance.group().times(-instance.low(), instance.base());
+  for (const Target& target : targets) {
+    Interrupter::poll();
+    add(target, to_low, settings.miss_chance);
+  }
 }
 
 void Answers::add(const Target& target, const Point& to_low, double miss_chance) {
@@ -36,12 +34,11 @@ void Answers::add(const Target& target, const Point& to_low, double miss_chance)
     return;
   }
   const Group& group = instance_.group();
-  const std::optional<Interval>& interval = instance_.given().interval;
   const std::size_t first = unknowns_.size();
   const unsigned signs = outcome.open = target.either_sign ? 2 : 1;
   for (unsigned sign = 0; sign < signs; ++sign) {
     if (sign == 1) point = group.negate(point);
-    unknowns_.push_back({.least = interval ? interval->low : 0,
+    unknowns_.push_back({.least = instance_.low(),
                          .rest = group.add(point, to_low),
                          .target = targets_.size() - 1});
     if (signs == 2) unknowns_.back().other_sign = first + 1 - sign;

@@ -144,7 +144,7 @@ void CollisionSearch::run_walks() {
 }
 
 void CollisionSearch::take(const WorkReport& report) {
-  steps_ += std::min(report.steps, UINT64_MAX / 2 - steps_);
+  add_steps(steps_, report.steps);
   constexpr std::size_t ahead = 8;
   for (std::size_t i = 0; i < report.points.size(); ++i) {
     if (i + ahead < report.points.size()) table_.prefetch(report.points[i + ahead]);
@@ -279,8 +279,8 @@ double CollisionSearch::distinct_steps(bool tame) const {
 
 double CollisionSearch::miss_chance() const {
   if (!problem().interval() || problem().role == Role::tame) return 1;
-  const double tame = tame_ != nullptr ? tame_->distinct_steps(true) : distinct_steps(true);
-  return iteration_.miss_chance(tame, distinct_steps(false));
+  return iteration_.miss_chance((tame_ != nullptr ? tame_ : this)->distinct_steps(true),
+                                distinct_steps(false));
 }
 
 // The steps to a collision have a Rayleigh distribution, but those to a shared point have no

@@ -2,6 +2,7 @@
 // collisions.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -34,6 +35,11 @@ struct DistinguishedPoint {
 
 // Gives the key of the point whose x has this hash.
 std::uint64_t key_of(const IterationFunction& iteration, const Integer& hash);
+
+// Counts of steps stop at 2^63.
+inline void add_steps(std::uint64_t& total, std::uint64_t steps) {
+  total += std::min(steps, UINT64_MAX / 2 - total);
+}
 
 // The result of some walking, which helpers send and journals keep. As bytes it is 64-bit
 // little-endian words: the steps, and then the key and origin of each point.

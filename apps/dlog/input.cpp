@@ -12,6 +12,7 @@
 #include "modlane/dlog_files.hpp"
 #include "modlane/files.hpp"
 #include "modlane/hex.hpp"
+#include "modlane/interrupt.hpp"
 #include "modlane/support/json.hpp"
 #include "modlane/text.hpp"
 
@@ -39,11 +40,12 @@ const std::array<Kind, 5> kinds{{
 }};
 const Names note_names{"name", "comment", "note", "source", "k"};
 
-// Other programs have these names for the interval and the base point, so they get a hint.
+// Other programs have these names for the interval, the base and the target, so they get a hint.
 constexpr std::array interval_words{"interval", "range", "keyspace", "bounds", "lo",
                                     "hi",       "low",   "high",     "lower",  "upper",
                                     "min",      "max",   "start",    "end"};
 constexpr std::array base_words{"G", "base", "base_point", "basepoint", "generator"};
+constexpr std::array target_words{"y", "target", "public_key", "pubkey"};
 
 bool has(const Names& names, std::string_view name) {
   return std::ranges::find(names, name) != names.end();
@@ -58,6 +60,7 @@ std::string unknown_member(const std::string& name) {
   const char* hint = "the name of a note starts with _";
   if (among(name, interval_words)) hint = R"(write "interval": [low, high])";
   if (among(name, base_words)) hint = "the base is called P on a curve, and g modulo a prime";
+  if (among(name, target_words)) hint = "the target is called Q on a curve, and h modulo a prime";
   return fmt::format("unknown member '{}'; {}", printable(name), hint);
 }
 
@@ -208,7 +211,8 @@ class Fields {
     if (found == kinds.end()) throw Error("give a curve and P, or p and g");
     for (const auto& [name, value] : members_) {
       if (has(common_names, name) || has(found->members, name)) continue;
-      if (name == "g") throw Error("on a curve, the base is called P and not g");
+      if (name == "g")
+        throw Error("modulo a prime, give p, g and h alone; on a curve, the base is called P");
       if (is_given("curve") && name != "h")
         throw Error(fmt::format("give curve or {}, not both", name));
       throw Error(fmt::format("{} has no member '{}'", found->what, name));
@@ -261,6 +265,23 @@ class Fields {
     return targets;
   }
 
+  // On x25519 and x448 a string may also be the number x. Bytes have no 0x, as a number in hex has
+  // its digits the other way round.
+  [[nodiscard]] bool is_encoded(const std::string& name, const Member& found) const {
+    if (found.kind != JsonValue::string || curve_.empty()) return false;
+    if (instance_.form != Form::montgomery) return true;
+    const std::string_view digits = without_hex_prefix(found.text);
+    const bool is_full = digits.size() == (bit_length(instance_.p) + 7) / 8 * 2;
+    if (!hex_bytes(digits)) return false;
+    if (digits.size() == found.text.size()) {
+      return is_full || digits[0] == '0' ||
+             digits.find_first_not_of("0123456789") != std::string_view::npos;
+    }
+    if (is_full)
+      throw Error(name + " could be bytes or a number: write bytes without 0x, or x in decimal");
+    return false;
+  }
+
   [[nodiscard]] std::vector<Target> points(const std::string& name,
                                            std::span<const Member> all) const {
     // Points are reduced at once, as a million short expressions could fill the memory.
@@ -270,12 +291,13 @@ class Fields {
     if (bit_length(instance_.p) > max_modulus_bits) std::ignore = checked(instance_);
     TargetList list(instance_, curve_);
     for (const Member& found : all) {
+      Interrupter::poll();
       try {
         if (instance_.form == Form::multiplicative) {
           list.add({{{reduced(number(name, found)), 0}}});
         } else if (found.kind == JsonValue::null) {
           list.add({});
-        } else if (found.kind == JsonValue::string && !curve_.empty()) {
+        } else if (is_encoded(name, found)) {
           auto bytes = hex_bytes(found.text);
           if (!bytes) throw Error(name + " must be [x, y], or the curve's encoding in hex");
           list.add_encoded(std::move(*bytes));

@@ -16,6 +16,8 @@ class CheckedInstance {
   [[nodiscard]] const Group& group() const { return group_; }
   [[nodiscard]] const Point& base() const { return base_; }
 
+  [[nodiscard]] Integer low() const { return given_.interval ? given_.interval->low : 0; }
+
   // Both throw Error, with the cause, if the target has failed or is not in the group.
   [[nodiscard]] Point reduced(const Target& target) const;
   [[nodiscard]] Point image(const Target& target) const { return map(reduced(target)); }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 #include <random>
@@ -49,7 +50,8 @@ double Problem::expected_steps() const {
 }
 
 std::string Problem::name() const {
-  return (role == Role::tame ? "tame " : "") + spell_problem(*this);
+  constexpr std::array prefixes{"", "tame ", "wild "};
+  return prefixes.at(static_cast<std::size_t>(role)) + spell_problem(*this);
 }
 
 std::string Problem::text() const {

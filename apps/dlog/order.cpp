@@ -11,6 +11,8 @@ namespace {
 constexpr unsigned stage_digits = 5;
 // Walks need a base of large order, so baby steps rule out those of up to so many bits.
 constexpr unsigned small_order_bits = 32;
+// A search that gives up takes so many times the steps of one that succeeds.
+constexpr double miss_factor = 7;
 
 Integer width_of(const Interval& interval) { return interval.high - interval.low + 1; }
 std::size_t digits_of(const Integer& n) { return mpz_sizeinbase(n.get_mpz_t(), 10); }
@@ -37,7 +39,7 @@ OrderFinder::OrderFinder(Searcher& searcher, const CheckedInstance& instance)
 }
 
 // Anomalous curves have p points and supersingular ones p + 1. By Hasse's bound, any curve has
-// within 2 sqrt(p) of p + 1. An interval is worth that search only if it is about as wide.
+// within 2 sqrt(p) of p + 1. With an interval, that search may be dearer than look_for_order().
 void OrderFinder::guess_multiple() {
   const Integer& p = instance_.group().p();
   for (const Integer& guess : {Integer(1), p, Integer(p + 1)}) {
@@ -51,31 +53,42 @@ void OrderFinder::guess_multiple() {
   const Interval hasse{p + 1 - reach, p + 1 + reach};
   const std::optional<Interval>& interval = instance_.given().interval;
   const bool cheap = bit_length(reach) < small_order_bits;
-  if (!cheap) ranges_.push_back({1, Integer(1) << small_order_bits});
-  const bool worth_it = cheap || !interval || reach < width_of(*interval);
-  if (bit_length(p) <= max_hasse_bits && worth_it) ranges_.push_back(hasse);
+  if (!cheap) ranges_.push_back({{1, Integer(1) << small_order_bits}});
+  const bool worth_it = cheap || !interval || reach < 12 * width_of(*interval);
+  if (bit_length(p) <= max_hasse_bits && worth_it) ranges_.push_back({hasse, 1, true});
+}
+
+// Any order up to the bound has a multiple in its upper half.
+bool OrderFinder::look_for_order(const Integer& multiple, const Integer& bound) {
+  if (bound <= ruled_out_) return false;
+  ranges_.push_back({{(bound + 1) / 2, bound + 1}, multiple});
+  return true;
 }
 
 void OrderFinder::begin_search() {
-  const Interval range = ranges_.front();
+  const Range range = ranges_.front();
   const Group& group = instance_.group();
-  const auto fetch = [&group, this, range](std::size_t /*first*/, std::size_t /*count*/) {
-    return std::vector{group.times(-range.low, instance_.base())};
+  const Point base = group.times(range.multiple, instance_.base());
+  const auto fetch = [&group, base, range](std::size_t /*first*/, std::size_t /*count*/) {
+    return std::vector{group.times(-range.interval.low, base)};
   };
   const auto found = [this, range](std::size_t /*target*/, const Answer& answer) {
     ranges_.pop_front();
-    if (!answer.k) return;
-    ranges_.clear();
-    unsplit_ = order_ = range.low + *answer.k;
+    ruled_out_ = std::max(ruled_out_, answer.k ? 0 : range.interval.high);
+    if (answer.k) {
+      ranges_.clear();
+      unsplit_ = gcd(unsplit_, range.interval.low + *answer.k);
+      order_ = unsplit_;
+      for (const Integer& prime : primes_) order_ *= prime;
+      digits_done_ = 0;
+    }
+    if (answer.steps == 0) return;
     ++steps_;
-    if (answer.steps != 0) save();
+    save_record();
   };
-  search_.emplace(searcher_, Problem{group, instance_.base(), {}, 0, width_of(range)},
-                  Search::Targets{.size = 1,
-                                  .fetch = fetch,
-                                  .admit = [](std::size_t /*target*/) { return true; },
-                                  .found = found,
-                                  .may_give_up = false});
+  search_.emplace(
+      searcher_, Problem{group, base, {}, 0, width_of(range.interval)},
+      Search::Targets{.size = 1, .fetch = fetch, .found = found, .may_give_up = !range.is_hasse});
 }
 
 unsigned OrderFinder::needed(const Power& power) {
@@ -86,19 +99,22 @@ unsigned OrderFinder::needed(const Power& power) {
   return left;
 }
 
-// Modulo a prime the multiple is long and the steps are cheap, so ECM gets only about the time that
-// a search of what is left of the interval would take.
+// A checkpoint's searches on a curve depend on all the primes that matter. Modulo a prime, those of
+// the first stages may well give a short exponent. With an interval, ECM there gets only about the
+// time that a search of what is left of it would take.
 bool OrderFinder::has_factored_enough() const {
-  const std::optional<Interval>& interval = instance_.given().interval;
   if (parts_) return false;
-  if (unsplit_ <= 1 || !interval || digits_done_ == 0) return unsplit_ <= 1;
-  if (instance_.group().is_curve())
-    return digits_done_ >= digits_of(width_of(*interval)) + stage_digits;
+  if (unsplit_ <= 1 || digits_done_ < least_digits_) return unsplit_ <= 1;
+  const std::optional<Interval>& interval = instance_.given().interval;
+  if (instance_.group().is_curve()) {
+    return interval && digits_done_ >= digits_of(width_of(*interval)) + stage_digits;
+  }
+  if (!interval) return true;
   const std::size_t digits = digits_of(width_of(*interval) * unsplit_ / order_);
   return digits_done_ >= 2 * stage_digits && 3 * digits_done_ >= 2 * digits;
 }
 
-bool OrderFinder::may_hide_primes() const { return unsplit_ != 1 && !instance_.group().is_curve(); }
+bool OrderFinder::may_hide_primes() const { return order_ == 0 || !instance_.group().is_curve(); }
 
 void OrderFinder::step_factoring() {
   const unsigned digits = digits_done_ + stage_digits;
@@ -150,23 +166,27 @@ bool OrderFinder::step() {
   } else if (!has_factored_enough()) {
     parts_ ? take_part() : step_factoring();
     // Work of under a second is not worth a record.
-    if (Clock::now() >= save_due_ || (has_factored_enough() && saved_steps_ != 0)) save();
+    if (Clock::now() >= save_due_ || (has_factored_enough() && saved_steps_ != 0)) save_record();
   }
   return search_ || !ranges_.empty() || !has_factored_enough();
 }
 
 std::string OrderFinder::name() const { return "order " + instance_.line({}); }
 
-// A record is a line of numbers: the steps, the digits done, the order and its unsplit part. Then
-// come lists, each after its length: the primes; and, of the unsplit part, the prime powers and the
-// cofactors that the factorizer holds.
 void OrderFinder::save() {
   if (search_) search_->save();
+  save_record();
+}
+
+// A record is a line of numbers: the steps, the digits done, the bound that is ruled out, the order
+// and its unsplit part. Then come lists, each after its length: the primes; and, of the unsplit
+// part, the prime powers and the cofactors that the factorizer holds.
+void OrderFinder::save_record() {
   Journal* journal = searcher_.settings().journal;
   if (journal == nullptr || std::exchange(saved_steps_, steps_) == steps_) return;
   std::ostringstream record;
-  record << steps_ << ' ' << digits_done_ << ' ' << order_ << ' ' << unsplit_ << ' '
-         << primes_.size();
+  record << steps_ << ' ' << digits_done_ << ' ' << ruled_out_ << ' ' << order_ << ' ' << unsplit_
+         << ' ' << primes_.size();
   for (const Integer& prime : primes_) record << ' ' << prime;
   const Factorizer::Partial work = work_in_hand();
   record << ' ' << work.known.primes.size();
@@ -185,7 +205,7 @@ void OrderFinder::resume(std::string_view record) {
   std::uint64_t steps = 0;
   if (!(numbers >> steps) || steps <= steps_) return;
   saved_steps_ = steps_ = steps;
-  numbers >> digits_done_ >> order_ >> unsplit_;
+  numbers >> digits_done_ >> ruled_out_ >> order_ >> unsplit_;
   const auto read_list = [&](auto& list, const auto& read) {
     std::size_t length = 0;
     list.clear();
@@ -199,7 +219,7 @@ void OrderFinder::resume(std::string_view record) {
   });
   Integer product = unsplit_;
   for (const Integer& prime : primes_) product *= prime;
-  if (!numbers || order_ <= 0 || product != order_ ||
+  if (!numbers || order_ < 0 || product != order_ ||
       instance_.group().times(order_, instance_.base())) {
     throw Error("not a record of this base's order");
   }
@@ -211,14 +231,11 @@ Progress OrderFinder::progress() const {
   if (!search_) return {.factor_digits = digits_done_};
   Progress now = search_->progress();
   now.finding_order = true;
+  if (!ranges_.empty() && !ranges_.front().is_hasse) {
+    now.expected_steps *= miss_factor;
+    now.steps_left = std::max(0.0, now.expected_steps - now.steps);
+  }
   return now;
-}
-
-std::vector<Integer> OrderFinder::factors() const {
-  std::vector<Integer> all = primes_;
-  std::ranges::sort(all);
-  if (unsplit_ != 1) all.push_back(unsplit_);
-  return all;
 }
 
 }  // namespace modlane::dlog

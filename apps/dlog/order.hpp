@@ -23,16 +23,27 @@ class OrderFinder {
   void save();
   [[nodiscard]] Progress progress() const;
 
-  // It is 0 if no multiple was found. If there is an unsplit part, it may be only a multiple.
+  // Each gives step() more work. The first takes the next stage of factoring. The second looks for
+  // an order of `multiple` times the base that is at most `bound`, unless that has been ruled out,
+  // and tells whether it does. That multiple is the product of the primes.
+  void factor_further() { least_digits_ = digits_done_ + 1; }
+  bool look_for_order(const Integer& multiple, const Integer& bound);
+
+  // It is 0 if no multiple was found. If it has an unsplit part, it may be only a multiple.
   [[nodiscard]] const Integer& order() const { return order_; }
-  // The primes of the order, rising and each as often as it divides. For an interval the last may
-  // be a composite.
-  [[nodiscard]] std::vector<Integer> factors() const;
-  // Whether that composite may hide a prime that is not far beyond the interval's width.
+  // The primes that are known, each as often as it divides the order.
+  [[nodiscard]] const std::vector<Integer>& primes() const { return primes_; }
+  // Whether the rest of the order may have a prime that is not far beyond the interval's width.
   [[nodiscard]] bool may_hide_primes() const;
 
  private:
   using Clock = std::chrono::steady_clock;
+  // A search for a t in the range for which t multiple base is the neutral element.
+  struct Range {
+    Interval interval;
+    Integer multiple = 1;
+    bool is_hasse = false;
+  };
 
   void guess_multiple();
   void begin_search();
@@ -44,22 +55,25 @@ class OrderFinder {
   unsigned needed(const Power& power);
   [[nodiscard]] bool has_factored_enough() const;
   [[nodiscard]] std::string name() const;
+  void save_record();
   void resume(std::string_view record);
 
   Searcher& searcher_;
   const CheckedInstance& instance_;
-  std::deque<Interval> ranges_;  // To search for a multiple, in turn.
+  std::deque<Range> ranges_;
+  Integer ruled_out_ = 0;  // The unsplit part of the order is known to be larger.
   std::optional<Search> search_;
 
   Integer order_;
   std::vector<Integer> primes_;
   Integer unsplit_;
   unsigned digits_done_ = 0;
+  unsigned least_digits_ = 1;
   std::optional<Factorizer> factorizer_;
   std::optional<Factorizer::Partial> resumed_;
   std::optional<Factorization> parts_;  // Those of the unsplit part, once the factorizer is done.
 
-  std::uint64_t steps_ = 0;  // Calls of the factorizer in all runs. The latest record has the most.
+  std::uint64_t steps_ = 0;  // Steps of this class in all runs. The latest record has the most.
   std::uint64_t saved_steps_ = 0;
   Clock::time_point save_due_ = Clock::now() + std::chrono::seconds(1);
 };

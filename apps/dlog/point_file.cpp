@@ -127,6 +127,13 @@ std::vector<std::uint64_t> LineIndex::offsets(const std::string& search) const {
   return all;
 }
 
+std::vector<std::string> LineIndex::searches() const {
+  std::vector<std::string> all;
+  all.reserve(searches_.size());
+  for (const auto& [search, lines] : searches_) all.push_back(search);
+  return all;
+}
+
 PointReader::PointReader(const std::string& path) : name_(in_quotes(path)) {
   require_regular(path);
   file_.open(path, std::ios::binary);
@@ -223,11 +230,11 @@ class PointFile::State {
   void add(std::string_view search, std::string_view bytes) {
     WipedText record;
     append_base64({reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()}, record);
-    add_line(tag(search), record);
+    add_line(use_tag(search), record);
   }
 
   void read(std::string_view search, const std::function<void(std::string_view)>& use) {
-    for (const std::uint64_t offset : index_.offsets(tag(search))) {
+    for (const std::uint64_t offset : index_.offsets(use_tag(search))) {
       const std::string line = reader_.line_at(offset);
       WipedBytes bytes;
       if (!read_base64(record_of(line), bytes))
@@ -236,8 +243,13 @@ class PointFile::State {
     }
   }
 
-  void drop(std::string_view name) {
-    const std::string search = tag(name);
+  void drop_unused() {
+    for (const std::string& search : index_.searches()) {
+      if (!used_.contains(search)) drop(search);
+    }
+  }
+
+  void drop(const std::string& search) {
     std::erase_if(waiting_, [&](const std::string& line) { return search_of(line) == search; });
     if (index_.offsets(search).empty()) return;
     add_line(search, dropped);
@@ -316,6 +328,8 @@ class PointFile::State {
     }
   }
 
+  const std::string& use_tag(std::string_view search) { return *used_.insert(tag(search)).first; }
+
   void add_line(const std::string& search, std::string_view record) {
     const std::string rest = fmt::format(" {} {}", search, record);
     waiting_.push_back(tag(job_ + rest) + rest);
@@ -345,6 +359,7 @@ class PointFile::State {
   std::string name_;
   std::filesystem::path path_;
   LineIndex index_;
+  std::set<std::string> used_;         // The searches that this run has read or added to.
   std::uint64_t dead_at_failure_ = 0;  // The next try waits for twice as much.
   std::deque<std::string> waiting_;
   Clock::time_point next_sync_;
@@ -365,9 +380,11 @@ void PointFile::read(std::string_view search, const std::function<void(std::stri
 }
 
 bool PointFile::drop(std::string_view search) {
-  state_->drop(search);
+  state_->drop(tag(search));
   return true;
 }
+
+void PointFile::drop_unused() { state_->drop_unused(); }
 
 bool PointFile::flush() {
   if (!state_->write_or_warn(true)) return false;

@@ -21,6 +21,7 @@ class LineIndex {
  public:
   void note(std::uint64_t offset, const std::string& line);
 
+  [[nodiscard]] std::vector<std::string> searches() const;
   // In the order of the file.
   [[nodiscard]] std::vector<std::uint64_t> offsets() const;
   [[nodiscard]] std::vector<std::uint64_t> offsets(const std::string& search) const;

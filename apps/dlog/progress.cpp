@@ -47,15 +47,20 @@ std::string estimate(const Progress& now) {
         "on",
         now.factor_digits, now.factor_digits / 2);
   }
-  const double seconds = now.index_calculus_wins ? seconds_worth_advice : long_seconds;
+  const char* advice = "";
+  if (now.finding_order)
+    advice = "; giving n saves that, and PARI's ellcard or znorder computes it";
+  if (now.index_calculus_wins) {
+    advice =
+        "; modlane has no index calculus, which would be faster here, as in PARI's znlog or "
+        "CADO-NFS";
+  }
+  const double seconds = *advice != 0 ? seconds_worth_advice : long_seconds;
   if (now.steps_per_second == 0 || now.steps_left < seconds * now.steps_per_second) return {};
   return fmt::format("expect about {:.2g} steps{}, an estimated {} at {:.2g} steps a second{}",
                      now.steps_left, now.finding_order ? " to find the order" : "",
                      spell_duration(now.steps_left / now.steps_per_second), now.steps_per_second,
-                     now.index_calculus_wins
-                         ? "; modlane has no index calculus, which would be faster here, as in "
-                           "PARI's znlog or CADO-NFS"
-                         : "");
+                     advice);
 }
 
 }  // namespace

@@ -105,7 +105,7 @@ bool Search::step() {
   } else {
     step_walks();
   }
-  if (giants_ || walks_ || next_ < targets_.size) return true;
+  if (giants_ || !walks_.empty() || next_ < targets_.size) return true;
   if (tame_) tame_->forget();
   return false;
 }
@@ -128,51 +128,82 @@ void Search::step_walks() {
   if (tame_ && !tame_is_done_) {
     tame_is_done_ = !tame_->step();
     if (tame_is_done_) tame_steps_ = tame_->progress().steps;
-  } else if (!walks_) {
-    begin_walks();
-  } else if (!walks_->step()) {
-    const std::optional<Integer>& t = walks_->logarithm();
-    const std::uint64_t shared = next_ == targets_.size ? std::exchange(tame_steps_, 0) : 0;
-    targets_.found(next_ - 1,
-                   {t, t ? 0 : walks_->miss_chance(), walks_->progress().steps + shared});
-    walks_->forget();
-    walks_.reset();
+    return;
   }
+  // A helper has the walks of one search at a time.
+  const Team* team = searcher_.settings().team;
+  const bool take_turns = team == nullptr || team->helpers() == 0;
+  if (walks_.empty() || (take_turns && walks_.size() == 1 && next_ < targets_.size &&
+                         targets_.is_second_sign(next_))) {
+    return begin_walks();
+  }
+  CollisionSearch& search = walks_.front().search;
+  const std::size_t target = walks_.front().target;
+  if (targets_.is_open(target)) {
+    if (search.step()) return walks_.splice(walks_.end(), walks_, walks_.begin());
+    const std::optional<Integer>& t = search.logarithm();
+    const std::uint64_t shared = next_ == targets_.size ? std::exchange(tame_steps_, 0) : 0;
+    targets_.found(target, {t, t ? 0 : search.miss_chance(), search.progress().steps + shared});
+  }
+  search.forget();
+  walks_.pop_front();
+}
+
+// Version 1 of the checkpoint has no shared walks, and its points count most in their own kind of
+// search.
+bool Search::has_run_alone(const Problem& problem) const {
+  bool has = false;
+  if (Journal* journal = searcher_.settings().journal) {
+    journal->read(problem.name(), [&](std::string_view /*points*/) { has = true; });
+  }
+  return has;
 }
 
 void Search::begin_walks() {
-  if (!targets_.admit(next_)) {
+  if (!admitted_ && !targets_.admit(next_)) {
     ++next_;
     return;
   }
   Problem problem = problem_;
-  if (targets_.share_walks && !tame_) {
-    problem.target = problem.base;
+  problem.target = admitted_ ? *std::exchange(admitted_, {}) : targets_.fetch(next_, 1)[0];
+  if (!problem.target) return targets_.found(next_++, {Integer(0)});
+  const bool shares = targets_.share_walks && !has_run_alone(problem);
+  if (shares && !tame_) {
+    admitted_ = std::exchange(problem.target, problem.base);
     problem.role = Role::tame;
     problem.tame_steps = std::sqrt((targets_.size - next_) * problem.meeting_odds());
     tame_.emplace(searcher_.engine(), std::move(problem), searcher_.settings());
     return;
   }
-  problem.target = targets_.fetch(next_++, 1)[0];
-  if (!problem.target) return targets_.found(next_ - 1, {Integer(0)});
-  if (tame_) {
+  if (shares) {
     problem.role = Role::wild;
     problem.tame_steps = tame_->distinct_steps(true);
   }
   Settings settings = searcher_.settings();
   if (!targets_.may_give_up) settings.miss_chance = 0;
-  walks_.emplace(searcher_.engine(), std::move(problem), settings, tame_ ? &*tame_ : nullptr);
+  const bool paired = targets_.is_second_sign(std::min(next_ + 1, targets_.size - 1)) ||
+                      targets_.is_second_sign(next_);
+  if (paired && settings.memory) *settings.memory /= 2;
+  walks_.emplace_back(next_++, searcher_.engine(), std::move(problem), settings,
+                      shares ? &*tame_ : nullptr);
 }
 
 void Search::save() {
   if (tame_ && !tame_is_done_) tame_->save();
-  if (walks_) walks_->save();
+  for (Walks& each : walks_) each.search.save();
 }
 
 Progress Search::progress() const {
   if (table_ != nullptr) return {.phase = Progress::Phase::baby_and_giant_steps};
   Progress now{.phase = Progress::Phase::walking};
-  if (walks_ || (tame_ && !tame_is_done_)) now = (walks_ ? walks_ : tame_)->progress();
+  if (tame_ && !tame_is_done_) now = tame_->progress();
+  if (!walks_.empty()) now = walks_.front().search.progress();
+  if (walks_.size() == 2) {
+    const Progress other = walks_.back().search.progress();
+    now.steps += other.steps;
+    now.steps_left += other.steps_left;
+    now.points += other.points;
+  }
   now.steps += tame_steps_;
   const auto later = static_cast<double>(targets_.size - next_);
   if (!tame_) {

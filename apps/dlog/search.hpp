@@ -2,6 +2,7 @@
 // or a collision search.
 #pragma once
 
+#include <list>
 #include <map>
 
 #include "apps/dlog/baby_steps.hpp"
@@ -47,10 +48,14 @@ class Search {
     std::size_t size = 0;
     // Gives `count` of them from `first` on, each once and in order.
     std::function<std::vector<Point>(std::size_t first, std::size_t count)> fetch;
-    // Is asked before a long search, which a target that it refuses does not get.
-    std::function<bool(std::size_t)> admit;
-    // Hears of every other target once. A miss chance of 0 says that there is no t.
+    // Hears of each target once, unless the next two refuse it. A miss chance of 0 says that there
+    // is no t.
     std::function<void(std::size_t, const Answer&)> found;
+    // The first is asked before a target's walks, and the second while they run.
+    std::function<bool(std::size_t)> admit = [](std::size_t /*target*/) { return true; };
+    std::function<bool(std::size_t)> is_open = admit;
+    // Whether it is the other sign of the target before it. Only one of them may have a t.
+    std::function<bool(std::size_t)> is_second_sign = std::not_fn(admit);
     bool share_walks = false;
     bool may_give_up = true;
   };
@@ -71,9 +76,19 @@ class Search {
   [[nodiscard]] Progress progress() const;
 
  private:
+  struct Walks {
+    Walks(std::size_t of, const Engine& engine, Problem problem, const Settings& settings,
+          CollisionSearch* tame)
+        : target(of), search(engine, std::move(problem), settings, tame) {}
+
+    std::size_t target;
+    CollisionSearch search;
+  };
+
   void step_giants();
   void step_walks();
   void begin_walks();
+  [[nodiscard]] bool has_run_alone(const Problem& problem) const;
 
   Searcher& searcher_;
   Problem problem_;
@@ -87,8 +102,9 @@ class Search {
 
   std::optional<CollisionSearch> tame_;
   bool tame_is_done_ = false;
-  std::uint64_t tame_steps_ = 0;  // They go into the last answer.
-  std::optional<CollisionSearch> walks_;
+  std::uint64_t tame_steps_ = 0;   // They go into the last answer.
+  std::optional<Point> admitted_;  // The next target, while it waits for the tame walks.
+  std::list<Walks> walks_;  // Two signs take turns, as the wrong one would take as long as a miss.
 };
 
 // Tells whether Smart's method solves the problem of this prime. Above 5, the curve has p points.

@@ -1,14 +1,13 @@
-// Small logarithms are tried first, as they need no order. Then comes Pohlig and Hellman's method:
-// the logarithm is found modulo one prime of the order after another, until the candidates that are
-// left in an interval are fewer than the next prime.
+// Small logarithms are tried first, as they need no order. Then the solver finds the order, and
+// takes its targets through the stages of Pohlig-Hellman, together where they have the same search.
 #include <fmt/format.h>
 
 #include <cmath>
 #include <utility>
 
 #include "apps/dlog/answers.hpp"
-#include "apps/dlog/order.hpp"
 #include "apps/dlog/progress.hpp"
+#include "apps/dlog/stages.hpp"
 #include "modlane/interrupt.hpp"
 
 namespace modlane::dlog {
@@ -20,27 +19,12 @@ constexpr std::size_t word_bits = 64;
 constexpr double whole_interval_share = 0.5;
 // Two targets gain nothing from tame walks of their own.
 constexpr std::size_t fewest_targets_to_share = 3;
-// The square root of a larger count would soon overflow a double.
-constexpr std::size_t most_count_bits = 1000;
-
-// At a count of 5/8 of the prime, searching the interval and the subgroup take as many steps.
-bool interval_is_quicker(const Group& group, const Integer& count, const Integer& prime) {
-  return 8 * count < 5 * prime && !is_anomalous(group, prime);
-}
 
 // L_p[1/3, 1.923], the cost of the number field sieve.
 double index_calculus_steps(const Integer& p) {
   const double log_p = bit_length(p) * std::log(2.0);
   return std::exp(1.923 * std::cbrt(log_p * std::log(log_p) * std::log(log_p)));
 }
-
-// The next search of an unknown: for t modulo `count`, or for all of t if it is the last.
-struct Stage {
-  Integer stride, count;
-  bool last = false;
-
-  bool operator==(const Stage&) const = default;
-};
 
 }  // namespace
 
@@ -62,6 +46,7 @@ class Solver::State {
     search_.reset();
     answers_.emplace(std::move(fresh));
     tried_small_ = false;
+    small_count_ = 0;
     expected_steps_ = 0;
   }
 
@@ -74,7 +59,7 @@ class Solver::State {
       if (!search_->step()) search_.reset();
     } else if (!std::exchange(tried_small_, true)) {
       begin_small_search();
-    } else if (!has_order_) {
+    } else if (!stages_) {
       find_order();
     } else {
       begin_stage();
@@ -108,7 +93,7 @@ class Solver::State {
   }
 
   [[nodiscard]] Progress progress() const {
-    const bool ordering = finder_ && !has_order_ && !search_;
+    const bool ordering = finder_ && !stages_ && !search_;
     Progress now = ordering  ? finder_->progress()
                    : search_ ? search_->progress()
                              : Progress{.phase = Progress::Phase::walking};
@@ -155,10 +140,18 @@ class Solver::State {
       // The search drops its points next.
       if (answer.steps != 0) answers_->save();
     };
-    search_.emplace(
-        searcher_, std::move(problem),
-        Search::Targets{chosen_.size(), fetch, [this](std::size_t i) { return admit(chosen_[i]); },
-                        found, shares_walks()});
+    const auto is_open = [this](std::size_t i) { return !unknown(chosen_[i]).finished; };
+    const auto pairs = [this](std::size_t i) {
+      return i != 0 && unknown(chosen_[i]).other_sign == chosen_[i - 1];
+    };
+    search_.emplace(searcher_, std::move(problem),
+                    Search::Targets{.size = chosen_.size(),
+                                    .fetch = fetch,
+                                    .found = found,
+                                    .admit = [this](std::size_t i) { return admit(chosen_[i]); },
+                                    .is_open = is_open,
+                                    .is_second_sign = pairs,
+                                    .share_walks = shares_walks()});
   }
 
   [[nodiscard]] bool shares_walks() const { return answers_->targets() >= fewest_targets_to_share; }
@@ -181,6 +174,7 @@ class Solver::State {
       problem.count = Integer(1) << std::min(most_small_bits, bit_length(problem.count) / 2);
       while (searcher_.giant_share(problem, chosen_.size()) > 1) problem.count /= 2;
     }
+    small_count_ = problem.count;
     if (chosen_.empty()) return;
     begin_search(std::move(problem), 1, [this, whole](std::size_t i, const Answer& answer) {
       if (answer.k) return answers_->finish(i, unknown(i).least + *answer.k);
@@ -189,62 +183,14 @@ class Solver::State {
   }
 
   void find_order() {
-    // The other sign of a small logarithm has none that is smaller, or it would have been found.
     if (!finder_) {
       finish_other_signs();
       if (answers_->answered() == answers_->targets()) return;
       finder_.emplace(searcher_, instance_);
     }
     if (finder_->step()) return;
-    has_order_ = true;
-    factors_ = finder_->factors();
-    Integer stride = 1;
-    for (std::size_t i = 0; i <= factors_.size() && stride != 0; ++i) {
-      next_factor_[stride] = i;
-      if (i < factors_.size()) stride *= factors_[i];
-    }
-  }
-
-  // Whether the search of the rest of the interval cannot count on an order, from this factor on.
-  [[nodiscard]] bool lacks_order(std::size_t factor) const {
-    return finder_->order() == 0 || (factor + 1 == factors_.size() && finder_->may_hide_primes());
-  }
-
-  // Each search starts with multiplications by long numbers, so small primes are taken together.
-  [[nodiscard]] Stage stage_of(const Integer& least, const Integer& stride) const {
-    const Integer count = interval() ? Integer((interval()->high - least) / stride + 1) : 0;
-    std::size_t i = next_factor_.at(stride);
-    const auto rest_is_quicker = [&](const Integer& done) {
-      return interval() &&
-             (lacks_order(i) || interval_is_quicker(group(), (count - 1) / done + 1, factors_[i]));
-    };
-    if (rest_is_quicker(1)) return {stride, count, true};
-    const std::size_t bits = bit_length(finder_->order());
-    Integer radix = factors_[i];
-    while (++i < factors_.size() && radix * factors_[i] <= 16 * bits * bits &&
-           !rest_is_quicker(radix)) {
-      radix *= factors_[i];
-    }
-    return {stride, radix, false};
-  }
-
-  // The problem has no base yet.
-  [[nodiscard]] Problem problem_of(const Stage& stage) const {
-    if (!stage.last) return {group(), {}, {}, stage.count, stage.count};
-    const bool unknown_order = lacks_order(next_factor_.at(stage.stride));
-    return {
-        group(), {}, {}, unknown_order ? 0 : Integer(finder_->order() / stage.stride), stage.count};
-  }
-
-  [[nodiscard]] double expected_from(Integer stride, double targets) const {
-    double steps = 0;
-    const Integer low = interval() ? interval()->low : 0;
-    for (Stage stage; !stage.last && stride != finder_->order(); stride *= stage.count) {
-      stage = stage_of(low, stride);
-      if (bit_length(stage.count) > most_count_bits) break;
-      steps += Search::expected_steps(problem_of(stage), targets, shares_walks());
-    }
-    return steps;
+    stages_.emplace(instance_, *finder_);
+    expected_steps_ = 0;
   }
 
   // Finishes the unknowns that need no more search.
@@ -259,13 +205,10 @@ class Solver::State {
                  (interval() && known.least > interval()->high)) {
         finish(i, {});
       } else if (finder_->order() == 0 && !interval()) {
-        fail(i,
-             fmt::format("n is missing, and is searched for only in fields of up to {} bits; give "
-                         "an interval, or the "
-                         "number of points as n, which PARI's ellcard or Sage's order() computes",
-                         max_hasse_bits));
-      } else if (!next_factor_.contains(known.stride)) {
-        fail(i, "the checkpoint has other factors of the order");
+        fail(i, fmt::format(
+                    "n is missing, and is searched for only in fields of up to {} bits; give an "
+                    "interval, or give n as PARI's ellcard or Sage's order() computes it",
+                    max_hasse_bits));
       }
     }
   }
@@ -276,11 +219,15 @@ class Solver::State {
     std::optional<Stage> stage;
     chosen_ = open_unknowns([&](const Unknown& known) {
       if (!interval() && known.other_sign && &unknown(*known.other_sign) < &known) return false;
-      if (!stage) stage = stage_of(known.least, known.stride);
-      return known.stride == stage->stride && stage_of(known.least, known.stride) == *stage;
+      if (!stage) stage = stages_->next(known.least, known.stride);
+      return known.stride == stage->stride && stages_->next(known.least, known.stride) == *stage;
     });
     if (!stage) return;
-    if (bit_length(stage->count) > most_count_bits) {
+    if (stage->count == 0) {
+      finder_->factor_further();
+      return stages_.reset();
+    }
+    if (bit_length(stage->count) > Stages::most_count_bits) {
       for (const std::size_t i : chosen_) {
         fail(i, fmt::format(
                     "out of reach: this would take over 2^{} steps{}",
@@ -291,16 +238,23 @@ class Solver::State {
       }
       return;
     }
-    if (expected_steps_ == 0) expected_steps_ = expected_from(1, chosen_.size());
-    const bool long_one = bit_length(stage->count) > most_small_bits;
-    later_steps_ =
-        long_one && !stage->last ? expected_from(stage->stride * stage->count, chosen_.size()) : 0;
-
-    Problem problem = problem_of(*stage);
+    Problem problem{group(), {}, {}, stage->order, stage->count};
     const Point base = group().times(stage->stride, instance_.base());
     const Integer cofactor =
         stage->last ? 1 : Integer(finder_->order() / stage->stride / stage->count);
     problem.base = group().times(cofactor, base);
+    // Walks would find some logarithm, which is the least only if the order is beyond the count.
+    if (problem.order == 0 && searcher_.giant_share(problem, chosen_.size()) > 1 &&
+        finder_->look_for_order(stage->stride, stage->count)) {
+      return stages_.reset();
+    }
+
+    if (expected_steps_ == 0)
+      expected_steps_ = stages_->expected_steps(1, answers_->targets(), shares_walks());
+    const bool long_one = bit_length(stage->count) > most_small_bits && !stage->last;
+    later_steps_ = long_one ? stages_->expected_steps(stage->stride * stage->count, chosen_.size(),
+                                                      shares_walks())
+                            : 0;
     begin_search(std::move(problem), cofactor,
                  [this, base, stage](std::size_t i, const Answer& answer) {
                    const Unknown& known = unknown(i);
@@ -335,17 +289,18 @@ class Solver::State {
     finish_other_sign(i);
   }
 
-  // If k is a logarithm of one sign, -k is one of the other.
+  // If k is a logarithm of one sign, -k is one of the other. And if k is small, the other sign has
+  // none that is smaller, or that would have been found.
   void finish_other_sign(std::size_t i) {
     const Unknown& known = unknown(i);
     if (!known.finished || !known.other_sign || unknown(*known.other_sign).finished) return;
-    if (!known.answer.k && interval()) return;
-    std::optional<Integer> k;
-    if (known.answer.k && has_order_ && finder_->order() != 0) {
-      const Integer low = interval() ? interval()->low : 0;
-      k = low + mod(-*known.answer.k - low, finder_->order());
+    const std::optional<Integer>& k = known.answer.k;
+    const Integer low = instance_.low();
+    if (k && stages_ && finder_->order() != 0) {
+      answers_->finish(*known.other_sign, Integer(low + mod(-*k - low, finder_->order())));
+    } else if (k ? *k - low < small_count_ : !interval()) {
+      answers_->finish(*known.other_sign, {});
     }
-    answers_->finish(*known.other_sign, k);
   }
 
   void finish_other_signs() {
@@ -356,11 +311,10 @@ class Solver::State {
   Searcher searcher_;
   std::optional<Answers> answers_;
   bool tried_small_ = false;
+  Integer small_count_;
 
   std::optional<OrderFinder> finder_;
-  bool has_order_ = false;
-  std::vector<Integer> factors_;
-  std::map<Integer, std::size_t> next_factor_;  // By the product of those before it.
+  std::optional<Stages> stages_;  // While the finder has no work.
 
   std::vector<std::size_t> chosen_;  // The unknowns of the search.
   std::optional<Search> search_;

@@ -68,6 +68,10 @@ struct Events {
   [[nodiscard]] bool parse_error(std::size_t read, const std::string& /*token*/,
                                  const Json::exception& error) const {
     if (may_end && start + read > text.size() && ends_well(error)) return false;
+    if (start != 0 && start + read > text.size()) {
+      refuse_at(text, text.find_first_not_of(" \t\r\n", start),
+                "not JSON: it ends too soon, in the value");
+    }
     refuse_at(text, start + read - 1,
               error.id == number_overflow ? "a number without quotes is too large" : "not JSON");
   }

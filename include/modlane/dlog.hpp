@@ -82,9 +82,7 @@ std::vector<Target> targets_at(const Instance& instance, std::span<const Integer
 Instance checked(Instance instance);
 
 struct Answer {
-  /// It has been multiplied out and found right. In an interval of an instance with no n, a smaller
-  /// k may be missed if the base's order is over 2^32, and below the interval's width.
-  std::optional<Integer> k;
+  std::optional<Integer> k;  ///< It has been multiplied out and found right.
   /// If k is empty, this is 0 when there is certainly no logarithm. Otherwise it estimates the
   /// chance that the search of the interval missed one.
   double miss_chance = 0;
@@ -136,7 +134,7 @@ struct Progress {
   double steps_per_second = 0;  ///< It is 0 until walks have run.
   std::uint64_t points = 0;     ///< The distinguished points held for the current search.
   double steps_under_way = 0;   ///< These have led to no point yet.
-  bool finding_order = false;   ///< The current search is of the Hasse interval.
+  bool finding_order = false;   ///< The current search is for the base's order.
   /// Index calculus, which modlane lacks, would take fewer operations than the steps that are left.
   bool index_calculus_wins = false;
   std::size_t targets = 0;
@@ -153,7 +151,7 @@ struct Messages {
   /// Gets the speed and the time left, at most ten times a second. Each line outdates the last.
   Notify status = {};
   /// Gets an estimate once the work is known to take over an hour, or over ten seconds where index
-  /// calculus would win.
+  /// calculus or a given order would be quicker.
   Notify estimate = {};
 };
 

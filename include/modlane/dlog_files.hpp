@@ -46,6 +46,9 @@ class PointFile final : public Journal {
   void read(std::string_view search, const std::function<void(std::string_view)>& use) override;
   /// The file shrinks once most of it has been dropped.
   bool drop(std::string_view search) override;
+  /// Once every target has its answer, this drops what no solver has asked for, such as the points
+  /// that a merge brought in beside an answer.
+  void drop_unused();
   /// Writes the records that wait, and tells whether all are now on the disk. The file may shrink.
   bool flush();
 

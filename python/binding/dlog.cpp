@@ -63,6 +63,7 @@ Logarithms find_logarithms(const dlog::Instance& instance, const std::vector<Pla
   }
   dlog::Solver solver(engine, instance, targets, settings);
   Logarithms found = run_solver(solver, progress);
+  if (file && found.second.empty()) file->drop_unused();
   if (file) file->flush();
   return found;
 }

@@ -136,6 +136,8 @@ class Instances(InFolder):
             keys = run(f"ecdh --curve {curve}", lines).stdout.decode().split()
             item = {"curve": curve, "interval": [low, low + 10**6], "targets": keys}
             self.check("dlog", json.dumps(item), scalars)
+        spellings = [9, "9", "0x9", "3^2", "09" + "00" * 31]
+        self.check("dlog", json.dumps({"curve": "x25519", "targets": spellings}), [1] * 5)
 
     def test_a_bad_instance_fails_alone(self):
         cases = [
@@ -162,6 +164,9 @@ class Instances(InFolder):
             ({"curve": "x25519", "Q": [1, 2]}, "not on the curve B y^2"),
             ({"curve": "x25519", "Q": 2}, "twist"),
             ({"curve": "x25519", "Q": "09"}, "32 bytes"),
+            ({"curve": "x25519", "Q": f"0x{9:064x}"}, "bytes or a number"),
+            ({"p": 23, "g": 5, "A": 8}, "give p, g and h"),
+            ({"p": 23, "g": 5, "y": 8}, "h modulo a prime"),
             ({"curve": "ed25519", "Q": "02" + "00" * 31}, "no point"),
             ({"curve": "p256", "g": G, "Q": G}, "called P"),
             ({"p": 1000003, "A": 5, "B": 3, "P": SMALL["P"], "Q": None}, "not on the curve B y^2"),
@@ -192,7 +197,7 @@ class Instances(InFolder):
         plain = json.dumps(SMALL)
         self.check_refused("dlog", "empty", " \n")
         self.check_refused("dlog", "line 3", f"\n{plain}\n{plain},\n{plain}")
-        self.check_refused("dlog", "ends too soon", f"{plain}\n{plain[:-1]}")
+        self.check_refused("dlog", "too soon, in the value at line 2", f"{plain}\n{plain[:-1]}")
         self.check_refused("dlog", "line 2: expected", f"10\nzz\n{compressed(5)}")
         self.check_refused("dlog", "ends too soon", f"[{plain},")
         self.check_refused("dlog", "object or array", "12")
@@ -330,6 +335,33 @@ class Checkpoints(InFolder):
         self.assertEqual(done.stdout, answers)
         self.assertEqual(re.findall(rb"(\d+) steps of walks", done.stderr), [b"1", b"1"])
         self.assertTrue(Path("c").read_text().startswith("modlane dlog 2\n"))
+
+    @heavy
+    def test_version_1_counts_where_targets_would_share_their_walks(self):
+        """The fixture's first line goes under the job of a list, whose later targets are easy."""
+        whole, k = planted(60)
+        self.write([whole, {**whole, "Q": None}, {**whole, "Q": whole["P"]}])
+        child = self.start("dlog --checkpoint c i.json")
+        self.wait_until(child, lambda: lines_of("c"))
+        child.kill()
+        child.wait(60)
+        job = Path("c").read_text().splitlines()[1]
+        rest = lines_of(FIXTURES / "points-1.txt")[0][16:]
+        line = hashlib.sha256((job[4:] + rest).encode()).hexdigest()[:16] + rest
+        Path("c").write_text(f"modlane dlog 1\n{job}\n{line}\n")
+        done = run("dlog -v --checkpoint c i.json", timeout=60)
+        self.assertEqual((done.stdout.split(), steps_of(done)), ([b"%d" % k, b"0", b"1"], 1))
+
+    @heavy
+    def test_a_merged_answer_drops_the_points_of_another_run(self):
+        self.write(fixture_instances()[0])
+        shutil.copy(FIXTURES / "points-1.txt", "a")
+        shutil.copy(FIXTURES / "points-1.txt", "b")
+        run("dlog --checkpoint a i.json")
+        self.check("dlog merge -o all a b", "", [])
+        self.assertEqual(run("dlog --checkpoint all i.json").stdout, fixture_instances()[1])
+        self.check("dlog merge -o live all", "", [])
+        self.assertEqual(records("live"), [])
 
     @heavy
     def test_version_2_is_read(self):

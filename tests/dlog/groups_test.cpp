@@ -153,6 +153,52 @@ TEST_CASE("a small logarithm needs no order, and a large one says how to get it"
   CHECK(solver.progress().expected_steps == Approx(0x1p96 * 0.886).epsilon(0.01));
 }
 
+TEST_CASE("with no order, walks still give the least logarithm in the interval", "[dlog][slow]") {
+  Random random(34);
+  const Integer high = two_to(40);
+  for (const unsigned bits : {34, 39, 40}) {
+    const Powers powers(random, bits, 200);
+    const Integer k = two_to(32) + uniform(random, two_to(32));
+    dlog::Instance instance = within(powers.instance(k), 0, high);
+    instance.n = 0;
+    CHECK(outcome(instance) == k.get_str());
+  }
+  // The base has the order 174655643249.
+  const AffineCurve curve{Integer("1420118378373227453454760601634765114212677"), 0, 3};
+  const AffinePoint base{Integer("1023471182050518219504264236129253927316676"),
+                         Integer("420857382483688210869257048415954859738699")};
+  const dlog::Instance instance{
+      curve.p, 3, 0, 0, as_point(base), as_point(curve.times(two_to(35), base))};
+  CHECK(outcome(within(instance, 0, 64 * high)) == two_to(35).get_str());
+}
+
+TEST_CASE("a short exponent needs only the small primes of p - 1", "[dlog]") {
+  Random random(35);
+  const Integer hard = Modulus("p192").value() * Modulus("p224").value();
+  Integer p = 1;
+  while (mpz_probab_prime_p(p.get_mpz_t(), 20) == 0) {
+    p = 2 * hard;
+    for (int i = 0; i < 12; ++i) p *= 1 + random.below(1000);
+    ++p;
+  }
+  const Integer k = two_to(50) + 12345;
+  CHECK(outcome(dlog::instance_modulo(p, 3, curves::power(3, k, p))) == k.get_str());
+}
+
+TEST_CASE("the two signs of an x take turns", "[dlog][slow]") {
+  const dlog::Instance instance =
+      dlog::instance_on("p192", {}, {{two_to(100), two_to(100) + two_to(38)}});
+  const Integer k = two_to(100) + two_to(37) + 4321;
+  for (const int sign : {1, -1}) {
+    const dlog::Target target{curves::known_multiple(Curve("p192").parameters(), sign * k), true};
+    dlog::Solver solver(one_thread(), instance, {target}, {.seed = 1});
+    std::uint64_t steps = 0;
+    while (solver.step()) steps = std::max(steps, solver.progress().steps);
+    CHECK(solver.answer().k == k);
+    CHECK(steps < 7 << 19);  // A miss alone takes more.
+  }
+}
+
 TEST_CASE("powers of 2, whose low bits are alike, get their least logarithm", "[dlog]") {
   const Integer p = two_to(521) - 1;
   CHECK(outcome(dlog::instance_modulo(p, 2, two_to(400), {{1000, two_to(26)}})) == "1442");
