@@ -24,13 +24,13 @@ class Shell(unittest.TestCase):
     def test_the_manual_has_every_command_and_option(self):
         page = output("groff", "-man", "-ww", "-Tascii", "-P-cbou", SHARE / "man/man1/modlane.1")
         self.assertNotIn("warning", page)
-        commands = re.findall(r"^  ([a-z]+)  ", output("modlane", "--help"), re.MULTILINE)
-        self.assertIn("serve", commands)
+        commands = re.findall(r"^  ([a-z][a-z-]*)  ", output("modlane", "--help"), re.MULTILINE)
+        self.assertLessEqual({"multi-pow", "serve"}, set(commands))
         text = "".join(page.split())
         for command in commands:
             for line in output("modlane", command, "--help").splitlines():
                 if line not in ("Options:", "Positionals:", "Subcommands:"):
-                    self.assertIn("".join(line.removeprefix("Usage:").split()), text)
+                    self.assertTrue("".join(line.removeprefix("Usage:").split()) in text, line)
 
     def test_bash(self):
         script = """source "$0"; COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
@@ -59,3 +59,7 @@ class Shell(unittest.TestCase):
             self.assertIn(
                 f"<{word}>", output("zsh", "-fc", script, SHARE / "zsh/site-functions", typed)
             )
+
+
+if __name__ == "__main__":
+    unittest.main()
