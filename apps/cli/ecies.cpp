@@ -35,7 +35,8 @@ bool is_base64_value(std::string_view cell) {
   WipedBytes bytes;
   const auto is_lower = [](unsigned char c) { return std::islower(c) != 0 || c == '_'; };
   if (std::ranges::all_of(cell.substr(1), is_lower)) return false;
-  return cell.size() < 32 ? read_base64(cell, bytes) : read_encoded(cell, Encoding::base64, bytes);
+  return cell.size() < telling_digits ? read_base64(cell, bytes)
+                                      : read_encoded(cell, Encoding::base64, bytes);
 }
 
 /// A file may have both a plaintext and a ciphertext column.
@@ -71,19 +72,19 @@ std::string_view decode_plain(std::string_view cell, std::optional<Encoding> enc
                                   : "not base64 with padding; --encoding takes other spellings";
 }
 
+/// The first message that shows its spelling settles `encoding`, unless an option has.
 std::string_view decode_sealed(std::string_view cell, std::optional<Encoding>& encoding,
                                WipedBytes& bytes) {
-  switch (read_message(cell, encoding, bytes)) {
-    case MessageFault::none:
-      return "";
-    case MessageFault::not_base64:
-      return "not base64";
-    case MessageFault::not_hex:
-      return "not pairs of hex digits, and this input is in hex; see --encoding";
-    case MessageFault::hex_among_base64:
-      break;
+  if (encoding == Encoding::hex) {
+    return read_encoded(cell, Encoding::hex, bytes)
+               ? ""
+               : "not pairs of hex digits, and this input is in hex; see --encoding";
   }
-  return "hex, but this input is in base64; see --encoding";
+  const Encoding own = looks_like_hex(cell) ? Encoding::hex : Encoding::base64;
+  if (encoding && own == Encoding::hex) return "hex, but this input is in base64; see --encoding";
+  const std::string_view fault = decode_plain(cell, own, bytes);
+  if (fault.empty() && cell.size() >= telling_digits) encoding = own;
+  return fault;
 }
 
 /// An info starts with a byte that tells an empty one from none.

@@ -120,36 +120,22 @@ class RequestItems::Reader {
     return !repeated;
   }
 
-  Bytes decode(const JsonValue& value, const char* cause) {
+  Bytes decode(const JsonValue& value, const char* cause, Encoding encoding = Encoding::base64) {
     const std::size_t start = request_.bytes_.size();
-    if (value.kind != JsonValue::string ||
-        !read_encoded(value.text, Encoding::base64, request_.bytes_)) {
+    if (value.kind != JsonValue::string || !read_encoded(value.text, encoding, request_.bytes_)) {
       fail(cause);
     }
     return Bytes(request_.bytes_).subspan(start);
   }
 
+  // Items come from different senders, so no item's spelling may decide how another is read.
   Bytes decode_message(const JsonValue& value) {
-    const std::size_t start = request_.bytes_.size();
-    switch (value.kind == JsonValue::string ? read_message(value.text, encoding_, request_.bytes_)
-                                            : MessageFault::not_base64) {
-      case MessageFault::none:
-        break;
-      case MessageFault::not_base64:
-        fail("ciphertext is not base64");
-        break;
-      case MessageFault::not_hex:
-        fail("ciphertext is not hex, as the request's first one is");
-        break;
-      case MessageFault::hex_among_base64:
-        fail("ciphertext is hex, but the request's first one is base64");
-        break;
-    }
-    return Bytes(request_.bytes_).subspan(start);
+    return value.kind == JsonValue::string && looks_like_hex(value.text)
+               ? decode(value, "ciphertext has an odd number of hex digits", Encoding::hex)
+               : decode(value, "ciphertext is not base64");
   }
 
   RequestItems& request_;
-  std::optional<Encoding> encoding_;  // Of the ciphertexts.
   bool found_ = false;
   unsigned seen_ = 0;
 };

@@ -9,8 +9,6 @@
 namespace modlane {
 namespace {
 
-constexpr std::size_t telling_digits = 32;
-
 bool read_either_base64(std::string_view text, WipedBytes& bytes) {
   if (read_base64(text, bytes)) return true;
   WipedText standard;
@@ -55,19 +53,6 @@ void append_encoded(std::span<const std::uint8_t> bytes, Encoding encoding, Wipe
   const std::span<char> added = std::span(text).subspan(start);
   std::ranges::replace(added, '+', '-');
   std::ranges::replace(added, '/', '_');
-}
-
-MessageFault read_message(std::string_view text, std::optional<Encoding>& encoding,
-                          WipedBytes& bytes) {
-  if (encoding != Encoding::hex && looks_like_hex(text)) {
-    if (encoding) return MessageFault::hex_among_base64;
-    encoding = Encoding::hex;
-  }
-  if (!read_encoded(text, encoding.value_or(Encoding::base64), bytes)) {
-    return encoding == Encoding::hex ? MessageFault::not_hex : MessageFault::not_base64;
-  }
-  if (!encoding && text.size() >= telling_digits) encoding = Encoding::base64;
-  return MessageFault::none;
 }
 
 }  // namespace modlane

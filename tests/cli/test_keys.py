@@ -196,8 +196,10 @@ class Messages(KeyTest):
         unpadded = f"{b64(sealed[0]).rstrip('=')} q80"
         lines = ["AAAA", *in_hex, f"0x{in_hex[0].upper()}", in_url[0]]
         self.check(self.decrypt, "\n".join(lines), [FAILED, *["aGk="] * 21, Failure("is in hex")])
-        lines = [*in_url, unpadded, in_hex[0]]
-        self.check(self.decrypt, "\n".join(lines), [*["aGk="] * 21, Failure("is in base64")])
+        # A line that is no message settles nothing.
+        lines = ["0" * 33, *in_url, unpadded, in_hex[0]]
+        expected = [Failure("not pairs"), *["aGk="] * 21, Failure("is in base64")]
+        self.check(self.decrypt, "\n".join(lines), expected)
         given = f"{self.decrypt} --encoding hex --output-encoding hex"
         self.check(given, f"{b64(sealed[0])}\n{in_hex[0]}", [Failure("is in hex"), "6869"])
 

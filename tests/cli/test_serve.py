@@ -326,7 +326,7 @@ class Serve(KeyTest):
         self.assertEqual(listed(), [first])
         self.assertNotIn(opened(second), service.metrics())
 
-    def test_items_have_their_own_info_and_a_request_its_spelling(self):
+    def test_items_have_their_own_info_and_spelling(self):
         service = self.start("--info a")
         own = self.encrypt(self.key, [SECRET], "--format hpke --info a")[0]
         items = [{"ciphertext": own}, self.good, {**self.good, "info": ""}]
@@ -334,11 +334,10 @@ class Serve(KeyTest):
         results = [OPENED, FAILED, OPENED, OPENED, FAILED, {"error": "info is not base64"}]
         self.assertEqual(service.ask(items)[1], {"results": results})
         raw = b64decode(own)
-        spelt = [{"ciphertext": raw.hex()}, {"ciphertext": urlsafe_b64encode(raw).decode()}]
-        for items in (spelt, spelt[::-1]):
-            first, second = service.ask(items)[1]["results"]
-            self.assertEqual(first, OPENED)
-            self.assertIn("the request's first one", second["error"])
+        spelt = ["0" * 33, "0" * 32, own, raw.hex(), urlsafe_b64encode(raw).decode()]
+        results = [{"error": "ciphertext has an odd number of hex digits"}, FAILED, *[OPENED] * 3]
+        items = [{"ciphertext": each} for each in spelt]
+        self.assertEqual(service.ask(items)[1], {"results": results})
 
     def test_a_limited_token(self):
         keys = {name: {"format": "hpke", "key": "key"} for name in ("default", "other")}

@@ -1,9 +1,9 @@
-// The spellings of a message as text, and how an input's own is settled.
+// The spellings of a message as text, and how to tell them apart.
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <string_view>
 
@@ -15,6 +15,9 @@ namespace modlane {
 enum class Encoding : std::uint8_t { base64, base64url, hex };
 inline constexpr std::array<std::string_view, 3> encoding_names{"base64", "base64url", "hex"};
 
+/// Shorter text cannot show its spelling, and is no real message.
+inline constexpr std::size_t telling_digits = 32;
+
 /// Every hex digit is also one of base64. This is true for 32 or more of them, which random bytes
 /// in base64 give less than once in 2^49 times, unless half are the A that base64 has for zeros.
 bool looks_like_hex(std::string_view text);
@@ -24,12 +27,5 @@ bool looks_like_hex(std::string_view text);
 [[nodiscard]] bool read_encoded(std::string_view text, Encoding encoding, WipedBytes& bytes);
 /// Only standard base64 gets padding.
 void append_encoded(std::span<const std::uint8_t> bytes, Encoding encoding, WipedText& text);
-
-enum class MessageFault : std::uint8_t { none, not_base64, not_hex, hex_among_base64 };
-
-/// Appends an encrypted message. The first that is long enough to show its spelling settles
-/// `encoding`, unless that is set. Shorter text is no real message, and is read as base64.
-MessageFault read_message(std::string_view text, std::optional<Encoding>& encoding,
-                          WipedBytes& bytes);
 
 }  // namespace modlane
