@@ -133,7 +133,14 @@ std::string public_line(const CurveRequest& request, const PrivateKey& key) {
 }
 
 ecies::PublicKey read_peer(const std::string& file, const std::optional<Curve>& curve) {
-  return ecies::read_public_key({.file = file, .curve = curve});
+  if (curve) return ecies::read_public_key({.file = file, .curve = curve});
+  // No curve is guessed: half of all compressed points on one curve are points on another too.
+  return parse_secret_file(file, max_key_file_bytes, [](std::string_view text) {
+    const std::vector<StoredKey> keys = parse_keys(text);
+    if (keys.empty()) throw Error("expected PEM, DER or JWK; a key in hex needs --curve");
+    const StoredKey& key = main_key(keys);
+    return ecies::PublicKey{key.curve, point_of(key)};
+  });
 }
 
 /// Whether the input is a key file, such as one in PEM, and no table. A pipe cannot be read twice.

@@ -165,4 +165,11 @@ const PrivateKey& secret_of(const StoredKey& key) {
   return *key.secret;
 }
 
+const std::vector<std::uint8_t>& point_of(const StoredKey& key) {
+  if (key.secret) {
+    throw Error("this is a private key, and the public one is needed; modlane pubkey prints that");
+  }
+  return key.point;
+}
+
 }  // namespace modlane

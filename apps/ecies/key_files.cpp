@@ -108,10 +108,8 @@ std::optional<PublicKey> parse_hex_point(WipedBytes point, const KeySettings& ke
                   given && !key.curve ? ", and --curve for another curve" : ""));
 }
 
-PublicKey public_part(const PrivateKey& secret, bool is_public) {
-  if (is_public)
-    throw Error("this is a private key, and the public one is needed; modlane pubkey prints that");
-  return {secret.curve(), public_key_of(secret)};
+std::vector<std::uint8_t> public_part(const StoredKey& key, bool is_public) {
+  return key.secret && !is_public ? public_key_of(*key.secret) : point_of(key);
 }
 
 PublicKey parse_public_hex(std::string_view text, const KeySettings& key, bool is_public) {
@@ -132,7 +130,7 @@ PublicKey parse_public_hex(std::string_view text, const KeySettings& key, bool i
   if (!key.curve) {
     throw Error("this is a private key, or a public one that needs --to and --curve x25519");
   }
-  return public_part(secret, is_public);
+  return {secret.curve(), public_part({secret.curve(), secret}, is_public)};
 }
 
 PublicKey parse_public(std::string_view text, const KeySettings& key, bool is_public) {
@@ -143,8 +141,7 @@ PublicKey parse_public(std::string_view text, const KeySettings& key, bool is_pu
     return {found.curve, found.point, scheme};
   }
   const StoredKey& chosen = main_key(keys);
-  return {chosen.curve, chosen.secret ? public_part(*chosen.secret, is_public).point : chosen.point,
-          scheme_for(key, chosen.scheme)};
+  return {chosen.curve, public_part(chosen, is_public), scheme_for(key, chosen.scheme)};
 }
 
 using Text = const std::string&;

@@ -30,5 +30,7 @@ std::vector<StoredKey> parse_keys(std::string_view text, const std::optional<Cur
 const StoredKey& main_key(const std::vector<StoredKey>& keys);
 /// Throws Error if the key is a public one.
 const PrivateKey& secret_of(const StoredKey& key);
+/// Throws Error if the key is a private one.
+const std::vector<std::uint8_t>& point_of(const StoredKey& key);
 
 }  // namespace modlane

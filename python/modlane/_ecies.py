@@ -148,6 +148,7 @@ def read_public_key(
 ) -> tuple[str, bytes]:
     """The curve and the point in a file of PEM, DER, JWK or hex, for `encrypt`, `ecdh` or `verify`.
 
+    Hex is taken to be on a curve of `scheme`, so give `curve` for a signer's key.
     A Tink keyset is refused, as messages to its key need the scheme that `read_recipient` gives.
     """
     found, point, own = read_recipient(path, scheme, curve)

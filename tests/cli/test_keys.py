@@ -96,6 +96,12 @@ class Forms(KeyTest):
         self.check("verify --curve secp256k1", f"0x{point[2:]} {signed}", ["valid"])
         self.write("peer", json.dumps(jwk("secp256k1", x=point[2:66], y=point[66:])))
         self.check("verify --peer peer", signed, ["valid"])
+        self.check_refused("verify --peer key", "this is a private key")
+
+    def test_the_curve_of_a_signer_in_hex_is_not_guessed(self):
+        # This x has a point on secp256k1 and one on p256.
+        self.write("peer", f"02{6:064}")
+        self.check_refused("verify --peer peer", "a key in hex needs --curve")
 
     def test_a_keyset_chooses_by_prefix(self):
         self.write("key.pub", PUBLIC)
