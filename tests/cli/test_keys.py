@@ -96,6 +96,12 @@ class Forms(KeyTest):
         self.check("verify --curve secp256k1", f"0x{point[2:]} {signed}", ["valid"])
         self.write("peer", json.dumps(jwk("secp256k1", x=point[2:66], y=point[66:])))
         self.check("verify --peer peer", signed, ["valid"])
+        self.check_refused("verify --peer key", "this is a private key")
+
+    def test_the_curve_of_a_signer_in_hex_is_not_guessed(self):
+        # This x has a point on secp256k1 and one on p256.
+        self.write("peer", f"02{6:064}")
+        self.check_refused("verify --peer peer", "a key in hex needs --curve")
 
     def test_a_keyset_chooses_by_prefix(self):
         self.write("key.pub", PUBLIC)
@@ -196,8 +202,10 @@ class Messages(KeyTest):
         unpadded = f"{b64(sealed[0]).rstrip('=')} q80"
         lines = ["AAAA", *in_hex, f"0x{in_hex[0].upper()}", in_url[0]]
         self.check(self.decrypt, "\n".join(lines), [FAILED, *["aGk="] * 21, Failure("is in hex")])
-        lines = [*in_url, unpadded, in_hex[0]]
-        self.check(self.decrypt, "\n".join(lines), [*["aGk="] * 21, Failure("is in base64")])
+        # A line that is no message settles nothing.
+        lines = ["0" * 33, *in_url, unpadded, in_hex[0]]
+        expected = [Failure("not pairs"), *["aGk="] * 21, Failure("is in base64")]
+        self.check(self.decrypt, "\n".join(lines), expected)
         given = f"{self.decrypt} --encoding hex --output-encoding hex"
         self.check(given, f"{b64(sealed[0])}\n{in_hex[0]}", [Failure("is in hex"), "6869"])
 
