@@ -6,6 +6,7 @@
 #include <string>
 
 #include "modlane/prime.hpp"
+#include "modlane/support/settings.hpp"
 
 namespace modlane::c {
 namespace {
@@ -82,6 +83,10 @@ void store(std::span<const Limb> value, const modlane_results& out, std::size_t 
   std::fill(std::ranges::copy(value, room.begin()).out, room.end(), 0);
 }
 
+std::size_t choose(const char* what, const char* text, const std::vector<std::string_view>& names) {
+  return naming(what, [&] { return text == nullptr ? 0 : read_choice(text, names); });
+}
+
 modlane_status translate(Status status) {
   switch (status) {
     case Status::ok:
@@ -118,13 +123,17 @@ modlane_status translate(std::string_view failure, modlane_status otherwise) {
 }
 
 modlane_status report(std::size_t items, modlane_status* statuses,
-                      const std::function<modlane_status(std::size_t)>& status_of) {
+                      const std::function<modlane_status(std::size_t)>& status_of,
+                      const std::function<std::string_view(std::size_t)>& cause_of) {
   modlane_status verdict = MODLANE_OK;
   for (std::size_t item = 0; item < items; ++item) {
     const modlane_status status = status_of(item);
     if (statuses != nullptr) statuses[item] = status;
     if (status == MODLANE_OK || verdict != MODLANE_OK) continue;
-    std::snprintf(last_error, sizeof last_error, "item %zu: %s", item, modlane_describe(status));
+    std::string_view cause = cause_of ? cause_of(item) : "";
+    if (cause.empty()) cause = modlane_describe(status);
+    std::snprintf(last_error, sizeof last_error, "item %zu: %.*s", item,
+                  static_cast<int>(cause.size()), cause.data());
     verdict = MODLANE_ITEMS_FAILED;
   }
   return verdict;
@@ -186,6 +195,20 @@ const char* modlane_describe(modlane_status status) {
       return "not a square";
     case MODLANE_NO_SOLUTION:
       return "the congruences have no solution";
+    case MODLANE_NO_LOGARITHM:
+      return "there is no logarithm";
+    case MODLANE_LOGARITHM_NOT_FOUND:
+      return "no logarithm was found in the interval";
+    case MODLANE_OUT_OF_REACH:
+      return "the logarithm is out of reach";
+    case MODLANE_BAD_DIGEST:
+      return "the digest has a wrong length";
+    case MODLANE_BAD_SIGNATURE:
+      return "not a valid signature";
+    case MODLANE_NOT_ENCRYPTED:
+      return "too long, or AAD or info in a format that has none";
+    case MODLANE_NOT_DECRYPTED:
+      return "decryption failed";
   }
   return "unknown status";
 }

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <functional>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "modlane/engine.hpp"
@@ -71,13 +73,28 @@ Destination destination(const modlane_results& out);
 void require_room(std::span<const Limb> value, const modlane_results& out);
 void store(std::span<const Limb> value, const modlane_results& out, std::size_t item);
 
+/// Runs `read`, and puts the name of the argument before the cause of its Error.
+template <class Read>
+auto naming(std::string_view what, const Read& read) {
+  try {
+    return read();
+  } catch (const Error& error) {
+    throw Error(std::string(what) + ": " + error.what());
+  }
+}
+
+/// The place of the text among the names, of which null is the first.
+std::size_t choose(const char* what, const char* text, const std::vector<std::string_view>& names);
+
 modlane_status translate(Status status);
 /// For a cause in words, which is empty if there is none.
 modlane_status translate(std::string_view failure, modlane_status otherwise);
 
-/// Fills `statuses`, unless it is null, and gives the call's own.
+/// Fills `statuses`, unless it is null, and gives the call's own. `cause_of` may have better words
+/// for the first failure than its status has.
 modlane_status report(std::size_t items, modlane_status* statuses,
-                      const std::function<modlane_status(std::size_t)>& status_of);
+                      const std::function<modlane_status(std::size_t)>& status_of,
+                      const std::function<std::string_view(std::size_t)>& cause_of = {});
 modlane_status report(const Results& results, modlane_status* statuses);
 /// The same for the one result of all items, whose message names none of them.
 modlane_status report_total(const Results& total, modlane_status* status);

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <string>
 
-#include "boundary.hpp"
+#include "lists.hpp"
+#include "modlane/key_memory.hpp"
 
 using namespace modlane;
 using namespace modlane::c;
@@ -16,10 +17,55 @@ ByteStrings strings(const modlane_strings& given) {
 }
 
 modlane_status status_of(CurveStatus status) {
-  if (status == CurveStatus::ok) return MODLANE_OK;
-  const bool scalar =
-      status == CurveStatus::bad_scalar_length || status == CurveStatus::scalar_out_of_range;
-  return scalar ? MODLANE_BAD_SCALAR : MODLANE_BAD_POINT;
+  switch (status) {
+    case CurveStatus::ok:
+      return MODLANE_OK;
+    case CurveStatus::bad_point_encoding:
+    case CurveStatus::point_at_infinity:
+    case CurveStatus::coordinate_out_of_range:
+    case CurveStatus::not_on_curve:
+    case CurveStatus::not_in_subgroup:
+    case CurveStatus::low_order:
+      return MODLANE_BAD_POINT;
+    case CurveStatus::bad_scalar_length:
+    case CurveStatus::scalar_out_of_range:
+      return MODLANE_BAD_SCALAR;
+    case CurveStatus::bad_digest_length:
+      return MODLANE_BAD_DIGEST;
+    case CurveStatus::bad_signature_encoding:
+    case CurveStatus::wrong_signature:
+    case CurveStatus::no_signature:
+      return MODLANE_BAD_SIGNATURE;
+  }
+  return MODLANE_INTERNAL_ERROR;
+}
+
+modlane_status report_items(const CurveResults& results, modlane_status* statuses) {
+  return report(
+      results.size(), statuses, [&](std::size_t item) { return status_of(results.status(item)); },
+      [&](std::size_t item) { return describe(results.status(item)); });
+}
+
+template <class Compute>
+modlane_status output_items(modlane_output** output, modlane_status* statuses,
+                            const Compute& compute) {
+  return guard([&] {
+    *need(output) = nullptr;
+    const auto results = std::make_shared<const CurveResults>(compute());
+    auto made = output_of(
+        results, [&](std::size_t item) { return results->status(item) == CurveStatus::ok; });
+    const modlane_status verdict = report_items(*results, statuses);
+    *output = made.release();
+    return verdict;
+  });
+}
+
+void allow_flags(unsigned flags, unsigned allowed) {
+  if ((flags & ~allowed) != 0) throw Error("a flag is not one of this function's");
+}
+
+SignatureForm signature_form(unsigned flags) {
+  return (flags & MODLANE_RAW) != 0 ? SignatureForm::raw : SignatureForm::der;
 }
 
 }  // namespace
@@ -43,5 +89,48 @@ modlane_status modlane_ecdh(const modlane_engine* engine, const char* curve,
     }
     return report(items, statuses,
                   [&](std::size_t item) { return status_of(results.status(item)); });
+  });
+}
+
+int modlane_wipe_what_openssl_frees() { return wipe_what_openssl_frees() ? 1 : 0; }
+
+modlane_status modlane_read_private_key(const char* path, const char* curve, modlane_output** key) {
+  return create(key, [&] {
+    const auto secret =
+        std::make_shared<const PrivateKey>(PrivateKey::read(need(path), Curve(need(curve))));
+    return modlane_output{secret, {{secret->scalar().data(), secret->scalar().size()}}};
+  });
+}
+
+modlane_status modlane_public_keys(const modlane_engine* engine, const char* curve,
+                                   modlane_list keys, unsigned flags, modlane_status* statuses,
+                                   modlane_output** points) {
+  return output_items(points, statuses, [&] {
+    allow_flags(flags, MODLANE_COMPRESSED);
+    return multiply_base(need(engine)->engine, Curve(need(curve)), List(keys).shared_if_one(),
+                         flags != 0 ? PointForm::compressed : PointForm::uncompressed);
+  });
+}
+
+modlane_status modlane_sign(const modlane_engine* engine, const char* curve, modlane_list keys,
+                            modlane_list digests, unsigned flags, modlane_status* statuses,
+                            modlane_output** signatures) {
+  return output_items(signatures, statuses, [&] {
+    allow_flags(flags, MODLANE_RAW | MODLANE_LOW_S);
+    return sign(need(engine)->engine, Curve(need(curve)), List(keys).shared_if_one(),
+                List(digests).shared_if_one(),
+                {signature_form(flags), (flags & MODLANE_LOW_S) != 0});
+  });
+}
+
+modlane_status modlane_verify(const modlane_engine* engine, const char* curve, modlane_list points,
+                              modlane_list digests, modlane_list signatures, unsigned flags,
+                              modlane_status* statuses) {
+  return guard([&] {
+    allow_flags(flags, MODLANE_RAW);
+    return report_items(verify(need(engine)->engine, Curve(need(curve)),
+                               List(points).shared_if_one(), List(digests).shared_if_one(),
+                               List(signatures).shared_if_one(), signature_form(flags)),
+                        statuses);
   });
 }

@@ -35,7 +35,14 @@ typedef enum modlane_status {
   MODLANE_MODULUS_IS_EVEN = 25,
   MODLANE_MODULUS_NOT_PRIME = 26,
   MODLANE_NOT_A_SQUARE = 27,
-  MODLANE_NO_SOLUTION = 28
+  MODLANE_NO_SOLUTION = 28,
+  MODLANE_NO_LOGARITHM = 29,        /* There is certainly none. */
+  MODLANE_LOGARITHM_NOT_FOUND = 30, /* The interval has none, but for the chance of a miss. */
+  MODLANE_OUT_OF_REACH = 31,        /* The search needs an order or a shorter interval. */
+  MODLANE_BAD_DIGEST = 32,
+  MODLANE_BAD_SIGNATURE = 33, /* It is malformed or wrong. */
+  MODLANE_NOT_ENCRYPTED = 34, /* Over 1 GiB, or with AAD or info that the format lacks. */
+  MODLANE_NOT_DECRYPTED = 35  /* No cause is kept, so that no sender can learn it. */
 } modlane_status;
 
 /* Such as "0.1.0". */
@@ -227,6 +234,20 @@ modlane_status modlane_factors_get(const modlane_factors* factors, size_t item,
 modlane_status modlane_ecm(const modlane_engine* engine, modlane_numbers n, uint64_t b1,
                            uint64_t curves, modlane_results out);
 
+/* A member that is 0 or NULL takes its default. Give either b1 or t_level. */
+typedef struct modlane_ecm_options {
+  const char* method; /* "ecm", which is the default, "p-1" or "p+1". */
+  uint64_t b1;
+  uint64_t b2;     /* By default it suits b1. With 1 there is no stage 2. */
+  uint64_t curves; /* The most for each number: by default 1,000, or 1 for P-1 and 3 for P+1. */
+  uint64_t sigma;  /* The first curve or start value, from 2. By default they are random. */
+  double t_level;  /* In place of bounds and curves: the digits of the factors to look for. */
+} modlane_ecm_options;
+
+/* As modlane_ecm. */
+modlane_status modlane_ecm_search(const modlane_engine* engine, modlane_numbers n,
+                                  const modlane_ecm_options* options, modlane_results out);
+
 /* `count` byte strings of `size` bytes each, back to back. With a count of 1, all share it. */
 typedef struct modlane_strings {
   const uint8_t* bytes;
@@ -241,6 +262,119 @@ typedef struct modlane_strings {
 modlane_status modlane_ecdh(const modlane_engine* engine, const char* curve,
                             modlane_strings scalars, modlane_strings points, uint8_t* secrets,
                             size_t size, modlane_status* statuses);
+
+typedef struct modlane_bytes {
+  const uint8_t* bytes;
+  size_t size;
+} modlane_bytes;
+
+/* `count` byte strings of any sizes. With a count of 1, all items share the string. */
+typedef struct modlane_list {
+  const modlane_bytes* items;
+  size_t count;
+} modlane_list;
+
+/* The byte strings that a call made, which are wiped when it is freed. MODLANE_ITEMS_FAILED makes a
+ * handle too. In those calls, `statuses` is NULL or has one per item. */
+typedef struct modlane_output modlane_output;
+
+/* It lasts as long as the handle. An item's `bytes` is NULL exactly if the item failed. */
+modlane_list modlane_output_list(const modlane_output* output);
+void modlane_output_free(modlane_output* output);
+
+/* Has OpenSSL wipe all that it frees in this process, as its PEM and DER parsers free copies of a
+ * key. Call it first in main: once OpenSSL has been used, it changes nothing and returns 0. */
+int modlane_wipe_what_openssl_frees(void);
+/* One item: the scalar in a file of PEM, DER, JWK or hex. A key on another curve is refused. */
+modlane_status modlane_read_private_key(const char* path, const char* curve, modlane_output** key);
+
+/* Each function refuses the flags that it does not name. */
+enum {
+  MODLANE_COMPRESSED = 1, /* Points are compressed. */
+  MODLANE_RAW = 2,        /* A signature is r and then s at full width, and not DER. */
+  MODLANE_LOW_S = 4       /* The smaller of s and order - s, as Bitcoin and Ethereum demand. */
+};
+
+/* The public keys of private ones, in the forms of modlane_ecdh. It takes MODLANE_COMPRESSED. */
+modlane_status modlane_public_keys(const modlane_engine* engine, const char* curve,
+                                   modlane_list keys, unsigned flags, modlane_status* statuses,
+                                   modlane_output** points);
+/* ECDSA in constant time, with the nonces of RFC 6979. A digest has 20, 28, 32, 48 or 64 bytes. It
+ * takes MODLANE_RAW and MODLANE_LOW_S. */
+modlane_status modlane_sign(const modlane_engine* engine, const char* curve, modlane_list keys,
+                            modlane_list digests, unsigned flags, modlane_status* statuses,
+                            modlane_output** signatures);
+/* An item fails unless its signature is valid, so no items give MODLANE_OK. It takes MODLANE_RAW.
+ */
+modlane_status modlane_verify(const modlane_engine* engine, const char* curve, modlane_list points,
+                              modlane_list digests, modlane_list signatures, unsigned flags,
+                              modlane_status* statuses);
+
+/* An option of `modlane decrypt` without its dashes, such as {"format", "hpke"} or {"key", path}. A
+ * flag's value is "true" or "false". */
+typedef struct modlane_option {
+  const char* name;
+  const char* value;
+} modlane_option;
+
+typedef struct modlane_encryptor modlane_encryptor;
+typedef struct modlane_decryptor modlane_decryptor;
+
+/* "key" names one file, with a public key or a public Tink keyset. */
+modlane_status modlane_encryptor_new(const modlane_option* options, size_t count,
+                                     modlane_encryptor** encryptor);
+void modlane_encryptor_free(modlane_encryptor* encryptor);
+/* Each "key" names a file with private keys, newest first. They are wiped when it is freed. */
+modlane_status modlane_decryptor_new(const modlane_option* options, size_t count,
+                                     modlane_decryptor** decryptor);
+void modlane_decryptor_free(modlane_decryptor* decryptor);
+
+/* The first list has the items. With a count of 0, there is no AAD, and the info is the options'.
+ */
+modlane_status modlane_encrypt(const modlane_engine* engine, const modlane_encryptor* encryptor,
+                               modlane_list plaintexts, modlane_list aad, modlane_list info,
+                               modlane_status* statuses, modlane_output** messages);
+modlane_status modlane_decrypt(const modlane_engine* engine, const modlane_decryptor* decryptor,
+                               modlane_list messages, modlane_list aad, modlane_list info,
+                               modlane_status* statuses, modlane_output** plaintexts);
+
+/* Discrete logarithms, which are not constant time. Each result is the least k >= 0 that takes the
+ * base to the item's target, and the items share their work. A target that is no element of the
+ * group is MODLANE_BAD_POINT. The results must have room for `high` if there is an interval, or
+ * else for the order if one is known, or else for p, and on a curve for 2 p. */
+
+/* Numbers with a count of 0 are left out, as are other members that are 0. NULL leaves out all. */
+typedef struct modlane_dlog_options {
+  modlane_numbers order;     /* That of the base, or any multiple of it. */
+  modlane_numbers low, high; /* k is the least in [low, high]. By default, low is 0. */
+  size_t memory;             /* The most bytes for tables, from 1 MiB. The default is 1 GiB. */
+  double miss_chance;        /* The search of an interval ends at this, by default 1e-9. */
+} modlane_dlog_options;
+
+/* g^k = h modulo a prime p. Both g and p have a count of 1. */
+modlane_status modlane_dlog(const modlane_engine* engine, modlane_numbers g, modlane_numbers h,
+                            modlane_numbers p, const modlane_dlog_options* options,
+                            modlane_results out);
+/* To the generator of a curve such as "secp256k1" or "ed25519". Points are SEC 1, or as in RFC 7748
+ * or RFC 8032. */
+modlane_status modlane_dlog_named(const modlane_engine* engine, const char* curve,
+                                  modlane_list points, const modlane_dlog_options* options,
+                                  modlane_results out);
+
+/* A curve modulo a prime p, and the base (x, y) on it. Each number has a count of 1.
+ *   "weierstrass", or NULL:  y^2 = x^3 + a x + b
+ *   "montgomery":            b y^2 = x^3 + a x^2 + x
+ *   "edwards":               a x^2 + y^2 = 1 + b x^2 y^2 */
+typedef struct modlane_curve {
+  const char* form;
+  modlane_numbers p, a, b, x, y;
+} modlane_curve;
+
+/* An x that equals p stands for the neutral element. On a Montgomery curve, the y of the base or of
+ * the targets may have a count of 0, and k is then the least for either sign. */
+modlane_status modlane_dlog_curve(const modlane_engine* engine, const modlane_curve* curve,
+                                  modlane_numbers x, modlane_numbers y,
+                                  const modlane_dlog_options* options, modlane_results out);
 
 #ifdef __cplusplus
 }

@@ -1,8 +1,11 @@
-/* The C interface against GMP. */
+/* The C interface against GMP, and against answers from PARI and Python's cryptography. */
+#define _POSIX_C_SOURCE 200809L
 #include <gmp.h>
 #include <modlane/modlane.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { ITEMS = 37, WIDTH = 4 };
 
@@ -370,8 +373,393 @@ static void test_ecdh(void) {
   CHECK(refused(modlane_ecdh(engine, "secp256k1", scalar, points, secrets, 63, NULL), "64 bytes"));
 }
 
+static modlane_numbers single(const mp_limb_t* limb) { return numbers(limb, 1, 1); }
+
+static int failed(modlane_status status, const char* cause) {
+  return status == MODLANE_ITEMS_FAILED && strstr(modlane_last_error(), cause) != NULL;
+}
+
+static modlane_status search(mp_limb_t n, const char* method, uint64_t b1, uint64_t b2,
+                             uint64_t sigma, double t_level) {
+  const modlane_ecm_options options = {method, b1, b2, 0, sigma, t_level};
+  return modlane_ecm_search(engine, single(&n), &options, room(1, 1));
+}
+
+static void test_ecm_search(void) {
+  /* p - 1 = 2 * 3 * 5 * 7 * 11 * 5003, and q + 1 = 4 * 3 * 5 * 47 * 67^2 * 79. */
+  const mp_limb_t p = 11556931, q = 1000059419, hard = 1000000411;
+  const modlane_ecm_options both = {NULL, 0, 0, 5, 0, 15};
+  CHECK(search(p * hard, "p-1", 20, 6000, 3, 0) == MODLANE_OK && r[0] == p);
+  CHECK(search(p * hard, "p-1", 20, 1, 3, 0) == MODLANE_ITEMS_FAILED && r[0] == 0);
+  CHECK(statuses[0] == MODLANE_NOT_FACTORED);
+  CHECK(search(q * hard, "p+1", 4489, 1, 5, 0) == MODLANE_OK && r[0] == q);
+  CHECK(search(q * hard, "p-1", 4489, 1, 5, 0) == MODLANE_ITEMS_FAILED);
+  CHECK(search(p * hard, NULL, 100, 0, 2, 0) == MODLANE_OK && (r[0] == p || r[0] == hard));
+  CHECK(search(p * hard, "ecm", 0, 0, 2, 15) == MODLANE_OK && (r[0] == p || r[0] == hard));
+
+  CHECK(refused(search(15, "rho", 100, 0, 0, 0), "method: 'rho'"));
+  CHECK(refused(search(15, NULL, 0, 0, 0, 0), "give b1"));
+  CHECK(refused(search(15, NULL, 100, 0, 0, 20), "give b1"));
+  CHECK(refused(search(15, NULL, 0, 0, 0, -1), "t-level"));
+  CHECK(refused(search(15, NULL, 100, 0, 1, 0), "sigma"));
+  CHECK(refused(search(15, NULL, UINT64_MAX, 0, 0, 0), "B1"));
+  CHECK(refused(modlane_ecm_search(engine, single(&p), &both, room(1, 1)), "give b1"));
+  CHECK(refused(modlane_ecm_search(engine, single(&p), NULL, room(1, 1)), "null"));
+}
+
+static const modlane_dlog_options no_options = {{NULL, 0, 0}, {NULL, 0, 0}, {NULL, 0, 0}, 0, 0};
+
+static void test_logarithms_modulo_a_prime(void) {
+  /* 2 generates the group modulo p, and 4 half of it. */
+  const mp_limb_t p = 1000003, two = 2, four = 4, order = 500001, ends[2] = {1000, 600000};
+  const mp_limb_t h[4] = {256632, 1, 2, 0}, wide[2] = {0, 1};
+  const modlane_numbers g = single(&four), m1 = single(&p), hs = numbers(h, 1, 4);
+  modlane_dlog_options options = no_options;
+  CHECK(modlane_dlog(engine, single(&two), numbers(h, 1, 3), m1, NULL, room(1, 3)) == MODLANE_OK);
+  CHECK(r[0] == 1554 && r[1] == 0 && r[2] == 1);
+  options.order = single(&order);
+  CHECK(failed(modlane_dlog(engine, g, hs, m1, &options, room(1, 4)), "item 2: there is no"));
+  CHECK(r[0] == 777 && r[2] == 0 && statuses[1] == MODLANE_OK);
+  CHECK(statuses[2] == MODLANE_NO_LOGARITHM && statuses[3] == MODLANE_BAD_POINT);
+  options.low = single(ends);
+  CHECK(refused(modlane_dlog(engine, g, hs, m1, &options, room(1, 4)), "high"));
+  options.high = single(ends + 1);
+  CHECK(modlane_dlog(engine, g, single(h), m1, &options, room(1, 1)) == MODLANE_OK);
+  CHECK(r[0] == order + 777);
+  CHECK(modlane_dlog(engine, g, numbers(NULL, 1, 0), m1, NULL, room(1, 0)) == MODLANE_OK);
+
+  options.order = single(&two);
+  CHECK(refused(modlane_dlog(engine, g, hs, m1, &options, room(1, 4)), "wrong order"));
+  options = no_options;
+  options.memory = 1;
+  CHECK(refused(modlane_dlog(engine, g, hs, m1, &options, room(1, 4)), "memory"));
+  options.high = numbers(wide, 2, 1);
+  CHECK(refused(modlane_dlog(engine, g, hs, m1, &options, room(1, 4)), "2 limbs"));
+  CHECK(refused(modlane_dlog(engine, g, hs, g, NULL, room(1, 4)), "not prime"));
+  CHECK(refused(modlane_dlog(engine, hs, hs, m1, NULL, room(1, 4)), "g must have a count of 1"));
+  CHECK(refused(modlane_dlog(engine, g, hs, m1, NULL, room(1, 3)), "count"));
+  CHECK(refused(modlane_dlog(NULL, g, hs, m1, NULL, room(1, 4)), "null"));
+
+  /* Modulo this safe prime the logarithm is 2^50, and the interval is too wide for baby steps. */
+  const mp_limb_t safe = 4611686018427394499u, far = 2786926068854369137u,
+                  high = (mp_limb_t)1 << 33;
+  options = no_options;
+  options.high = single(&high);
+  options.miss_chance = 0.5;
+  CHECK(modlane_dlog(engine, g, single(&far), single(&safe), &options, room(1, 1)) ==
+        MODLANE_ITEMS_FAILED);
+  CHECK(statuses[0] == MODLANE_LOGARITHM_NOT_FOUND);
+  options.miss_chance = 1;
+  CHECK(refused(modlane_dlog(engine, g, hs, m1, &options, room(1, 4)), "chance"));
+}
+
+/* The bytes last until the test ends. */
+static modlane_bytes hex(const char* digits) {
+  static uint8_t pool[4096];
+  static size_t used = 0;
+  const modlane_bytes made = {pool + used, strlen(digits) / 2};
+  if (used + made.size > sizeof pool) abort();
+  for (size_t i = 0; i < made.size; ++i) CHECK(sscanf(digits + 2 * i, "%2hhx", &pool[used++]) == 1);
+  return made;
+}
+
+static modlane_bytes bytes_of(const char* string) {
+  const modlane_bytes made = {(const uint8_t*)string, strlen(string)};
+  return made;
+}
+
+static modlane_list list(const modlane_bytes* items, size_t count) {
+  const modlane_list made = {items, count};
+  return made;
+}
+
+static const modlane_list nothing = {NULL, 0};
+
+static int has(const modlane_output* output, size_t item, modlane_bytes want) {
+  const modlane_list got = modlane_output_list(output);
+  return item < got.count && got.items[item].bytes != NULL && got.items[item].size == want.size &&
+         memcmp(got.items[item].bytes, want.bytes, want.size) == 0;
+}
+
+static int lacks(const modlane_output* output, size_t item) {
+  const modlane_list got = modlane_output_list(output);
+  return item < got.count && got.items[item].bytes == NULL && got.items[item].size == 0;
+}
+
+/* 0x1234567 times the generator of P-256. */
+#define POINT_X "088bb9ff22ab291a74c86fc677ba897baadee370cc6129b82d170ba3fc26415c"
+#define POINT_Y "442da9a716067956d91eaa02b93ad409490e87cd5e758ea6a331a1deb75ba846"
+
+static void test_logarithms_on_named_curves(void) {
+  const mp_limb_t ends[2] = {0x1230000, 0x1240000};
+  const modlane_bytes points[5] = {
+      hex("02" POINT_X), hex("04" POINT_X POINT_Y), hex("04" POINT_X POINT_X), hex("03" POINT_X),
+      hex("5866666666666666666666666666666666666666666666666666666666666666")};
+  const modlane_list four = list(points, 4);
+  modlane_dlog_options options = no_options;
+  options.low = single(ends);
+  options.high = single(ends + 1);
+  CHECK(failed(modlane_dlog_named(engine, "p256", four, &options, room(1, 4)), "not on the curve"));
+  CHECK(r[0] == 0x1234567 && r[1] == 0x1234567 && r[2] == 0 && r[3] == 0);
+  CHECK(statuses[2] == MODLANE_BAD_POINT && statuses[3] == MODLANE_NO_LOGARITHM);
+  options.low.count = 0;
+  CHECK(modlane_dlog_named(engine, "ed25519", list(points + 4, 1), &options, room(1, 1)) ==
+        MODLANE_OK);
+  CHECK(r[0] == 1);
+  CHECK(refused(modlane_dlog_named(engine, "p256", four, NULL, room(1, 4)), "4 limbs"));
+  CHECK(refused(modlane_dlog_named(engine, "p255", four, &options, room(1, 4)), "p255"));
+  CHECK(refused(modlane_dlog_named(engine, NULL, four, &options, room(1, 4)), "null"));
+  CHECK(refused(modlane_dlog_named(engine, "p256", four, &options, room(1, 3)), "count"));
+}
+
+/* `values` are p, a, b, x and y. */
+static modlane_curve curve_of(const char* form, const mp_limb_t* values) {
+  const modlane_curve made = {form,
+                              single(values),
+                              single(values + 1),
+                              single(values + 2),
+                              single(values + 3),
+                              single(values + 4)};
+  return made;
+}
+
+static void test_logarithms_on_other_curves(void) {
+  const mp_limb_t weierstrass[5] = {1000003, 2, 3, 17175, 289954};
+  const mp_limb_t montgomery[5] = {1000003, 6, 1, 2, 172711},
+                  edwards[5] = {1000003, 1, 2, 2, 214563};
+  const mp_limb_t x[5] = {372583, 1000003, 1, 824943, 53706}, y[5] = {960270, 0, 1, 774331, 634015};
+  const modlane_numbers xs = numbers(x, 1, 3), ys = numbers(y, 1, 3), no_y = numbers(NULL, 0, 0);
+  const modlane_results out = room(1, 1);
+  modlane_curve curve = curve_of(NULL, weierstrass);
+  CHECK(failed(modlane_dlog_curve(engine, &curve, xs, ys, NULL, room(1, 3)), "not on the curve"));
+  CHECK(r[0] == 54321 && r[1] == 0 && statuses[1] == MODLANE_OK);
+  CHECK(statuses[2] == MODLANE_BAD_POINT);
+  CHECK(refused(modlane_dlog_curve(engine, &curve, xs, no_y, NULL, room(1, 3)), "Montgomery"));
+  curve.y = single(x);
+  CHECK(refused(modlane_dlog_curve(engine, &curve, xs, ys, NULL, room(1, 3)), "not on the curve"));
+  CHECK(refused(modlane_dlog_curve(engine, NULL, xs, ys, NULL, room(1, 3)), "null"));
+  curve.form = "hessian";
+  CHECK(refused(modlane_dlog_curve(engine, &curve, xs, ys, NULL, room(1, 3)), "form"));
+
+  curve = curve_of("edwards", edwards);
+  CHECK(modlane_dlog_curve(engine, &curve, single(x + 4), single(y + 4), NULL, out) == MODLANE_OK);
+  CHECK(r[0] == 99);
+  /* The target is -4321 times the base, whose order is 1000004. */
+  curve = curve_of("montgomery", montgomery);
+  CHECK(modlane_dlog_curve(engine, &curve, single(x + 3), single(y + 3), NULL, out) == MODLANE_OK);
+  CHECK(r[0] == 1000004 - 4321);
+  CHECK(modlane_dlog_curve(engine, &curve, single(x + 3), no_y, NULL, out) == MODLANE_OK);
+  CHECK(r[0] == 4321);
+  curve.y = no_y;
+  CHECK(modlane_dlog_curve(engine, &curve, single(x + 3), single(y + 3), NULL, out) == MODLANE_OK);
+  CHECK(r[0] == 4321);
+
+  /* No order is searched for in so large a field. */
+  const mp_limb_t small[5] = {0, 0, 3, 1, 2}, minus_two[4] = {m[0] - 2, m[1], m[2], m[3]};
+  curve = curve_of(NULL, small);
+  curve.p = numbers(m, WIDTH, 1);
+  CHECK(failed(modlane_dlog_curve(engine, &curve, curve.x, numbers(minus_two, WIDTH, 1), NULL,
+                                  room(WIDTH + 1, 1)),
+               "give an interval"));
+  CHECK(statuses[0] == MODLANE_OUT_OF_REACH);
+}
+
+typedef struct {
+  char path[16];
+} file;
+
+static file file_with(const char* contents) {
+  file made = {"key-XXXXXX"};
+  const int descriptor = mkstemp(made.path);
+  CHECK(write(descriptor, contents, strlen(contents)) == (ssize_t)strlen(contents));
+  close(descriptor);
+  return made;
+}
+
+static void test_keys(void) {
+  const modlane_bytes scalar =
+      hex("0000000000000000000000000000000000000000000000000000000001234567");
+  const modlane_bytes scalars[2] = {scalar, hex("00")};
+  const file stored =
+      file_with("0000000000000000000000000000000000000000000000000000000001234567\n");
+  modlane_output *key = NULL, *points = NULL;
+  CHECK(modlane_read_private_key(stored.path, "p256", &key) == MODLANE_OK && has(key, 0, scalar));
+  CHECK(modlane_public_keys(engine, "p256", modlane_output_list(key), 0, NULL, &points) ==
+        MODLANE_OK);
+  CHECK(has(points, 0, hex("04" POINT_X POINT_Y)));
+  modlane_output_free(points);
+  modlane_output_free(key);
+  CHECK(modlane_public_keys(engine, "p256", list(scalars, 2), MODLANE_COMPRESSED, statuses,
+                            &points) == MODLANE_ITEMS_FAILED);
+  CHECK(has(points, 0, hex("02" POINT_X)) && lacks(points, 1));
+  CHECK(statuses[0] == MODLANE_OK && statuses[1] == MODLANE_BAD_SCALAR);
+  modlane_output_free(points);
+
+  CHECK(refused(modlane_public_keys(engine, "p256", nothing, MODLANE_RAW, NULL, &points), "flag"));
+  CHECK(points == NULL && modlane_output_list(points).count == 0);
+  CHECK(refused(modlane_read_private_key(stored.path, NULL, &key), "null") && key == NULL);
+  remove(stored.path);
+  CHECK(refused(modlane_read_private_key(stored.path, "p256", &key), "No such file"));
+}
+
+#define SECOND_R "a67049b7a7911705e2ca920b85dd195292ee98970a767e10999ed2ea91343d85"
+
+static void test_signatures(void) {
+  uint8_t ones[32], twos[32];
+  const modlane_bytes scalar = hex("01234567"), point = hex("02" POINT_X), null = {NULL, 1};
+  const modlane_bytes digests[3] = {{ones, 32}, {twos, 32}, {twos, 31}};
+  const modlane_bytes der[2] = {
+      hex("304402204b7a3e8feb2ab39502210d5f70999d0886af448481f920e9969dcaf21f5c3929"
+          "022013b62b9a226af02385edf74fbfc6c5e407aad3b530896b0d27cd0ee063959456"),
+      hex("3046022100" SECOND_R
+          "022100aa95ebfa08eaf61c4d780412128d83551355ee7e4a0a0e82d3fce538571b27b4")};
+  const modlane_list key = list(&scalar, 1), signer = list(&point, 1), two = list(digests, 2);
+  const modlane_list second = list(digests + 1, 1), good = list(der, 2);
+  modlane_output* made = NULL;
+  memset(ones, 1, sizeof ones);
+  memset(twos, 2, sizeof twos);
+  CHECK(failed(modlane_sign(engine, "p256", key, list(digests, 3), 0, statuses, &made), "item 2"));
+  CHECK(has(made, 0, der[0]) && has(made, 1, der[1]) && lacks(made, 2));
+  CHECK(statuses[1] == MODLANE_OK && statuses[2] == MODLANE_BAD_DIGEST);
+  modlane_output_free(made);
+  CHECK(modlane_sign(engine, "p256", key, second, MODLANE_RAW | MODLANE_LOW_S, NULL, &made) ==
+        MODLANE_OK);
+  CHECK(has(made, 0,
+            hex(SECOND_R "556a1404f71509e4b287fbeded727caaa9910c2f5d0d90021fbce58aa547fd9d")));
+  const modlane_list raw = modlane_output_list(made);
+  CHECK(modlane_verify(engine, "p256", signer, second, raw, MODLANE_RAW, NULL) == MODLANE_OK);
+  CHECK(modlane_verify(engine, "p256", signer, second, raw, 0, statuses) == MODLANE_ITEMS_FAILED);
+  CHECK(statuses[0] == MODLANE_BAD_SIGNATURE);
+  modlane_output_free(made);
+  CHECK(modlane_verify(engine, "p256", signer, two, good, 0, NULL) == MODLANE_OK);
+  CHECK(modlane_verify(engine, "p256", signer, second, good, 0, statuses) == MODLANE_ITEMS_FAILED);
+  CHECK(statuses[0] == MODLANE_BAD_SIGNATURE && statuses[1] == MODLANE_OK);
+  CHECK(modlane_verify(engine, "p256", key, two, good, 0, statuses) == MODLANE_ITEMS_FAILED);
+  CHECK(statuses[1] == MODLANE_BAD_POINT);
+  CHECK(modlane_verify(engine, "p256", signer, nothing, nothing, 0, NULL) == MODLANE_OK);
+
+  CHECK(modlane_verify(engine, "p256", signer, two, nothing, 0, NULL) == MODLANE_REFUSED);
+  CHECK(modlane_verify(engine, "p256", signer, list(digests, 3), good, 0, NULL) == MODLANE_REFUSED);
+  CHECK(refused(modlane_verify(engine, "p256", signer, two, good, MODLANE_LOW_S, NULL), "flag"));
+  CHECK(refused(modlane_sign(engine, "x25519", key, two, 0, NULL, &made), "ECDSA") && made == NULL);
+  CHECK(refused(modlane_sign(engine, "p256", key, list(&null, 1), 0, NULL, &made), "null"));
+  CHECK(refused(modlane_sign(engine, "p256", key, list(NULL, 2), 0, NULL, &made), "null"));
+  CHECK(refused(modlane_sign(engine, "p256", key, two, 0, NULL, NULL), "null"));
+}
+
+/* "hello" in HPKE with AES-256-GCM and the info "app", to the X25519 key whose bytes are all 7. */
+#define HELLO                                                        \
+  "512711a045e18dd8f3378154e818fe96affac04068c8ad765bcfddd93a200729" \
+  "b5a78aad424d36187f9debe00d2cc749d44b46782a"
+
+static void test_messages(void) {
+  const file newer = file_with("0808080808080808080808080808080808080808080808080808080808080808");
+  const file older = file_with("0707070707070707070707070707070707070707070707070707070707070707");
+  const file point = file_with("13be4feaeaf204c7fd3358fc9c00721881d174278128227ec674f37f7fe97b6d");
+  const modlane_option options[7] = {{"key", point.path},   {"format", "hpke"}, {"curve", "x25519"},
+                                     {"aead", "aes256gcm"}, {"info", "app"},    {"key", newer.path},
+                                     {"key", older.path}};
+  const modlane_option bad[3] = {{"colour", "red"}, {"aead", "des"}, {"key", NULL}};
+  const modlane_bytes known[2] = {hex(HELLO), hex(HELLO "00")};
+  const modlane_bytes texts[3] = {bytes_of("one"), bytes_of(""), bytes_of("three")};
+  const modlane_list three = list(texts, 3), first = list(texts, 1);
+  modlane_encryptor* encryptor = NULL;
+  modlane_decryptor* decryptor = NULL;
+  modlane_output *sealed = NULL, *opened = NULL;
+  CHECK(modlane_encryptor_new(options, 5, &encryptor) == MODLANE_OK);
+  CHECK(modlane_decryptor_new(options + 1, 6, &decryptor) == MODLANE_OK);
+  CHECK(failed(
+      modlane_decrypt(engine, decryptor, list(known, 2), nothing, nothing, statuses, &opened),
+      "item 1: decryption failed"));
+  CHECK(has(opened, 0, bytes_of("hello")) && lacks(opened, 1));
+  CHECK(statuses[0] == MODLANE_OK && statuses[1] == MODLANE_NOT_DECRYPTED);
+  modlane_output_free(opened);
+
+  CHECK(modlane_encrypt(engine, encryptor, three, three, first, NULL, &sealed) == MODLANE_OK);
+  const modlane_list messages = modlane_output_list(sealed);
+  CHECK(modlane_decrypt(engine, decryptor, messages, three, first, NULL, &opened) == MODLANE_OK);
+  for (size_t i = 0; i < 3; ++i) CHECK(has(opened, i, texts[i]));
+  modlane_output_free(opened);
+  CHECK(
+      failed(modlane_decrypt(engine, decryptor, messages, first, first, NULL, &opened), "item 1"));
+  modlane_output_free(opened);
+  CHECK(
+      failed(modlane_decrypt(engine, decryptor, messages, three, three, NULL, &opened), "item 1"));
+  modlane_output_free(opened);
+  CHECK(modlane_decrypt(engine, decryptor, nothing, first, first, NULL, &opened) == MODLANE_OK);
+  modlane_output_free(opened);
+
+  CHECK(refused(modlane_decrypt(engine, decryptor, first, three, nothing, NULL, &opened), "AAD"));
+  CHECK(refused(modlane_encrypt(engine, encryptor, first, nothing, three, NULL, &opened), "info"));
+  CHECK(refused(modlane_decrypt(engine, NULL, messages, nothing, nothing, NULL, &opened), "null"));
+  modlane_output_free(sealed);
+  modlane_encryptor_free(encryptor);
+  modlane_decryptor_free(decryptor);
+  CHECK(refused(modlane_encryptor_new(options, 6, &encryptor), "one key") && encryptor == NULL);
+  CHECK(refused(modlane_decryptor_new(NULL, 0, &decryptor), "\"key\"") && decryptor == NULL);
+  CHECK(refused(modlane_decryptor_new(options + 5, 1, &decryptor), "format"));
+  CHECK(refused(modlane_decryptor_new(bad, 1, &decryptor), "'colour'"));
+  CHECK(refused(modlane_decryptor_new(bad + 1, 1, &decryptor), "aead: 'des'"));
+  CHECK(refused(modlane_decryptor_new(bad + 2, 1, &decryptor), "key: a pointer is null"));
+  remove(newer.path);
+  remove(older.path);
+  remove(point.path);
+}
+
+#define KEYSET(type, value)                                                  \
+  "{\"primaryKeyId\": 7, \"key\": [{\"keyId\": 7, \"status\": \"ENABLED\", " \
+  "\"outputPrefixType\": \"TINK\", \"keyData\": {\"value\": \"" value        \
+  "\", "                                                                     \
+  "\"typeUrl\": \"type.googleapis.com/google.crypto.tink." type "\"}}]}"
+
+static void test_keysets(void) {
+  const file secret =
+      file_with(KEYSET("HpkePrivateKey",
+                       "EioSBggBEAEYAhogE75P6uryBMf9M1j8nAByGIHRdCeBKCJ+xnTzf3/pe20a"
+                       "IAcHBwcHBwcHBwcHBwcHBwcHBwcHBwcHBwcHBwcHBwcH"));
+  const file shown = file_with(
+      KEYSET("HpkePublicKey", "EgYIARABGAIaIBO+T+rq8gTH/TNY/JwAchiB0XQngSgifsZ0839/6Xtt"));
+  const file point =
+      file_with("0279be667ef9dcbbac55a06295ce870b07029bfcdb2dce28d959f2815b16f81798");
+  const modlane_option options[3] = {{"key", secret.path}, {"info", "app"}, {"key", shown.path}};
+  const modlane_option eciespy[2] = {{"key", point.path}, {"format", "eciespy"}};
+  const modlane_bytes hello = bytes_of("hello"), prefixed = hex("0100000007" HELLO);
+  const modlane_list plain = list(&hello, 1);
+  modlane_encryptor* encryptor = NULL;
+  modlane_decryptor* decryptor = NULL;
+  modlane_output *sealed = NULL, *opened = NULL;
+  CHECK(modlane_decryptor_new(options, 2, &decryptor) == MODLANE_OK);
+  CHECK(modlane_encryptor_new(options + 1, 2, &encryptor) == MODLANE_OK);
+  CHECK(modlane_encrypt(engine, encryptor, plain, nothing, nothing, NULL, &sealed) == MODLANE_OK);
+  const modlane_list messages[2] = {list(&prefixed, 1), modlane_output_list(sealed)};
+  for (size_t i = 0; i < 2; ++i) {
+    CHECK(modlane_decrypt(engine, decryptor, messages[i], nothing, nothing, NULL, &opened) ==
+          MODLANE_OK);
+    CHECK(has(opened, 0, hello));
+    modlane_output_free(opened);
+  }
+  modlane_output_free(sealed);
+  modlane_encryptor_free(encryptor);
+  modlane_decryptor_free(decryptor);
+  CHECK(refused(modlane_encryptor_new(options, 1, &encryptor), "private key"));
+  CHECK(refused(modlane_decryptor_new(options + 2, 1, &decryptor), "public key"));
+
+  /* eciespy's format has no AAD. */
+  CHECK(modlane_encryptor_new(eciespy, 2, &encryptor) == MODLANE_OK);
+  CHECK(
+      failed(modlane_encrypt(engine, encryptor, plain, plain, nothing, statuses, &sealed), "AAD"));
+  CHECK(statuses[0] == MODLANE_NOT_ENCRYPTED && lacks(sealed, 0));
+  modlane_output_free(sealed);
+  modlane_encryptor_free(encryptor);
+  remove(secret.path);
+  remove(shown.path);
+  remove(point.path);
+}
+
 int main(void) {
   mp_limb_t state = 1;
+  CHECK(modlane_wipe_what_openssl_frees() == 1);
+  CHECK(modlane_wipe_what_openssl_frees() == 0);
   for (size_t i = 0; i < ITEMS * WIDTH; ++i) {
     mp_limb_t* const arrays[3] = {a, b, m};
     for (size_t k = 0; k < 3; ++k) {
@@ -398,6 +786,14 @@ int main(void) {
   test_ecm();
   test_a_number_too_long_for_the_back_end();
   test_ecdh();
+  test_ecm_search();
+  test_logarithms_modulo_a_prime();
+  test_logarithms_on_named_curves();
+  test_logarithms_on_other_curves();
+  test_keys();
+  test_signatures();
+  test_messages();
+  test_keysets();
   modlane_engine_free(engine);
   return failures != 0;
 }
