@@ -9,7 +9,7 @@ set(parsers
     apps/cli/io/numbers.cpp apps/cli/io/table.cpp
     apps/ecm/checkpoint_format.cpp apps/ecm/formats.cpp apps/ecm/input_line.cpp
     apps/factor/records.cpp apps/paillier/stored.cpp
-    apps/dlog/json.cpp apps/dlog/point_file.cpp
+    apps/dlog/input.cpp apps/dlog/point_file.cpp
     apps/support/base64.cpp apps/support/json.cpp)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
 file(GLOB text CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/host/text/*.cpp)
