@@ -229,11 +229,12 @@ class Fields {
       instance_.form = of.form;
       instance_.p = number("p");
       if (given("n")) instance_.n = number("n");
-      if (of.form != Form::multiplicative) {
-        const bool montgomery = of.form == Form::montgomery;
-        instance_.a = number(montgomery ? "A" : "a");
-        instance_.b = montgomery ? given("B") ? number("B") : 1
-                                 : number(of.form == Form::edwards ? "d" : "b");
+      if (of.form == Form::montgomery) {
+        instance_.a = number("A");
+        instance_.b = given("B") ? number("B") : 1;
+      } else if (of.form != Form::multiplicative) {
+        instance_.a = number("a");
+        instance_.b = number(of.form == Form::edwards ? "d" : "b");
       }
     }
     if (given("interval")) {

@@ -1,6 +1,7 @@
 // Instances on named curves, and the encodings of their points.
 #include <strings.h>
 
+#include <cstring>
 #include <utility>
 
 #include "apps/dlog/instance.hpp"
@@ -109,30 +110,26 @@ std::vector<Target> decode_little_endian(const Instance& curve, const ByteString
 }  // namespace
 
 Instance instance_on(const Curve& curve, Point target, std::optional<Interval> interval) {
-  Instance instance;
-  if (curve.montgomery()) {
-    static const Instance x25519 = rfc_curve("x25519");
-    static const Instance x448 = rfc_curve("x448");
-    instance = curve.name() == "x448" ? x448 : x25519;
-  } else {
-    const Weierstrass& w = curve.parameters();
-    instance = {w.p, w.a, w.b, w.order, {{w.x, w.y}}, {}};
-  }
-  instance.target = std::move(target);
-  instance.interval = std::move(interval);
-  return instance;
+  if (curve.montgomery()) return instance_on(curve.name(), std::move(target), std::move(interval));
+  const Weierstrass& w = curve.parameters();
+  return {w.p, w.a, w.b, w.order, {{w.x, w.y}}, std::move(target), std::move(interval)};
 }
 
 Instance instance_on(std::string_view curve, Point target, std::optional<Interval> interval) {
-  const auto is = [&](std::string_view name) {
-    return curve.size() == name.size() &&
-           ::strncasecmp(curve.data(), name.data(), name.size()) == 0;
+  const auto is = [&](const char* name) {
+    return curve.size() == std::strlen(name) && ::strcasecmp(std::string(curve).c_str(), name) == 0;
   };
-  if (!is("ed25519") && !is("edwards25519")) {
-    return instance_on(Curve(curve), std::move(target), std::move(interval));
+  Instance instance;
+  if (is("ed25519") || is("edwards25519")) {
+    static const Instance ed25519 = rfc_curve("ed25519");
+    instance = ed25519;
+  } else if (const Curve named(curve); named.montgomery()) {
+    static const Instance x25519 = rfc_curve("x25519");
+    static const Instance x448 = rfc_curve("x448");
+    instance = named.name() == "x448" ? x448 : x25519;
+  } else {
+    return instance_on(named, std::move(target), std::move(interval));
   }
-  static const Instance ed25519 = rfc_curve("ed25519");
-  Instance instance = ed25519;
   instance.target = std::move(target);
   instance.interval = std::move(interval);
   return instance;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <numbers>
 #include <utility>
 
 #include "apps/dlog/answers.hpp"
@@ -22,7 +23,7 @@ constexpr std::size_t fewest_targets_to_share = 3;
 
 // L_p[1/3, 1.923], the cost of the number field sieve.
 double index_calculus_steps(const Integer& p) {
-  const double log_p = bit_length(p) * std::log(2.0);
+  const double log_p = bit_length(p) * std::numbers::ln2;
   return std::exp(1.923 * std::cbrt(log_p * std::log(log_p) * std::log(log_p)));
 }
 
@@ -94,9 +95,8 @@ class Solver::State {
 
   [[nodiscard]] Progress progress() const {
     const bool ordering = finder_ && !stages_ && !search_;
-    Progress now = ordering  ? finder_->progress()
-                   : search_ ? search_->progress()
-                             : Progress{.phase = Progress::Phase::walking};
+    Progress now = search_ ? search_->progress() : Progress{.phase = Progress::Phase::walking};
+    if (ordering) now = finder_->progress();
     now.targets = answers_->targets();
     now.answered = answers_->answered();
     if (ordering) return now;
