@@ -19,6 +19,13 @@ constexpr double least_table_limit = 1 << 15;  // So walks never get a group too
 constexpr std::size_t most_targets_at_once = 1024;
 constexpr std::size_t usual_table_memory = std::size_t{1} << 29;
 
+// Calls are short and every key goes to a table in the host's memory, so a device would only wait.
+Plan plan_for_tables(const Engine& engine, const Modulus& p) {
+  Plan plan = engine.plan(p);
+  if (plan.hardware != Hardware::device) return plan;
+  return Engine({.backend = "cpu", .threads = engine.threads()}).plan(p);
+}
+
 Integer table_key(const Point& base) { return base ? Integer(2 * base->x + base->y % 2) : -1; }
 
 }  // namespace
@@ -26,7 +33,7 @@ Integer table_key(const Point& base) { return base ? Integer(2 * base->x + base-
 Searcher::Searcher(Engine engine, const Group& group, Settings settings)
     : engine_(std::move(engine)),
       settings_(std::move(settings)),
-      plan_(engine_.plan(Modulus(group.p()))),
+      plan_(plan_for_tables(engine_, Modulus(group.p()))),
       step_seconds_(KeyBlocks::key_seconds(plan_, group) + probe_seconds) {}
 
 // A kept table is made anew only at twice the size, so all of them cost at most twice the last.
