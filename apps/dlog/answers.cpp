@@ -99,10 +99,9 @@ void Answers::narrow(std::size_t unknown, const Integer& t, const Integer& radix
   note_change(unknown);
 }
 
-void Answers::finish(std::size_t unknown, std::optional<Integer> k, double miss_chance) {
+void Answers::finish(std::size_t unknown, const std::optional<Integer>& k, double miss_chance) {
   const std::optional<Interval>& interval = instance_.given().interval;
-  if (k && interval && *k > interval->high) k.reset();
-  unknowns_[unknown].answer.k = std::move(k);
+  if (k && (!interval || *k <= interval->high)) unknowns_[unknown].answer.k = k;
   unknowns_[unknown].answer.miss_chance = miss_chance;
   close(unknown);
   note_change(unknown);

@@ -37,7 +37,7 @@ class Answers {
   // Takes the next digit t of an unknown, in this radix. `rest` is the new one.
   void narrow(std::size_t unknown, const Integer& t, const Integer& radix, Point rest);
   // A k beyond the interval is none.
-  void finish(std::size_t unknown, std::optional<Integer> k, double miss_chance = 0);
+  void finish(std::size_t unknown, const std::optional<Integer>& k, double miss_chance = 0);
   void fail(std::size_t unknown, const std::string& cause);
 
   void save();

@@ -284,8 +284,8 @@ class Solver::State {
     }
   }
 
-  void finish(std::size_t i, std::optional<Integer> k, double miss_chance = 0) {
-    answers_->finish(i, std::move(k), miss_chance);
+  void finish(std::size_t i, const std::optional<Integer>& k, double miss_chance = 0) {
+    answers_->finish(i, k, miss_chance);
     finish_other_sign(i);
   }
 
