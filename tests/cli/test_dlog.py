@@ -279,7 +279,7 @@ class Checkpoints(InFolder):
     @heavy
     def test_a_killed_run_has_saved_its_walks(self):
         """A walk's seed is in its points, and a run draws seeds of its own for new walks."""
-        self.write(planted(66)[0])
+        self.write(planted(72)[0])
         args = "dlog --threads 1 --checkpoint c i.json"
         child = self.start(args)
         self.wait_until(child, lambda: len(lines_of("c")) > len(records("c")) > 0)

@@ -81,7 +81,7 @@ class Cluster(InFolder):
         self.assertEqual(int(told[1]), len({key for _, marks in records("c") for key, _ in marks}))
 
     def test_one_process_goes_on_with_the_walks_of_two_ranks(self):
-        self.write(planted(62)[0])
+        self.write(planted(70)[0])
         args = "dlog --threads 1 --checkpoint c i.json"
         job = self.start(args, launcher(2))
         self.wait_until(job, lambda: len(herds(records("c"))) == 2)
