@@ -19,10 +19,22 @@ endif()
 add_executable(modlane_targets crypto_mb.cpp targets.cpp)
 target_link_libraries(modlane_targets PRIVATE modlane_bench modlane_crypto_mb)
 
-foreach(name IN ITEMS reductions scaling sizes spu_cycles)
+foreach(name IN ITEMS reductions scaling sizes spu_cycles width)
   add_executable(modlane_${name} ${name}.cpp)
   target_link_libraries(modlane_${name} PRIVATE modlane_bench)
 endforeach()
+
+# Without FLINT, its rows are reported as skipped.
+find_library(MODLANE_FLINT flint)
+if(MODLANE_FLINT)
+  target_compile_definitions(modlane_width PRIVATE MODLANE_HAS_FLINT)
+  target_link_libraries(modlane_width PRIVATE ${MODLANE_FLINT})
+endif()
+
+if(MODLANE_BUILD_C)
+  add_executable(modlane_interfaces interfaces.cpp)
+  target_link_libraries(modlane_interfaces PRIVATE modlane_bench modlane_c)
+endif()
 
 add_library(modlane_openssl_key OBJECT ${PROJECT_SOURCE_DIR}/tests/curves/openssl_peer.cpp)
 target_link_libraries(modlane_openssl_key PUBLIC modlane_bench modlane::curves OpenSSL::Crypto)

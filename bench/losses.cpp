@@ -11,28 +11,6 @@
 namespace modlane::bench {
 namespace {
 
-Comparison mul_with_own_moduli(std::size_t bits) {
-  const OwnModuli in(bits, 4096);
-  const Engine engine = one_core("auto");
-  Plain ours = in.a;
-  Plain theirs = in.b;
-  const std::size_t width = in.m.width;
-  std::vector<Limb> product(2 * width);
-  std::vector<Limb> quotient(width + 1);
-  const auto gmp = [&] {
-    const auto n = static_cast<mp_size_t>(width);
-    for (std::size_t i = 0; i < theirs.limbs.size(); i += width) {
-      mpn_mul_n(product.data(), &in.a.limbs[i], &in.b.limbs[i], n);
-      mpn_tdiv_qr(quotient.data(), &theirs.limbs[i], 0, product.data(), 2 * n, &in.m.limbs[i], n);
-    }
-  };
-  const Comparison result = compare(
-      {4096, [&] { engine.mul(in.a.array(), in.b.array(), in.m.array(), ours.destination()); }},
-      {4096, gmp});
-  if (ours.limbs != theirs.limbs) throw Error("the products differ from GMP's");
-  return result;
-}
-
 Comparison one_ecdh(const std::string& name) {
   const Engine engine = one_core("auto");
   const Curve curve(name);
@@ -52,20 +30,14 @@ Table rows() {
                        std::function<Comparison()> measure) {
     all.push_back({work, peer, "auto", 0, std::move(measure)});
   };
-  for (const std::size_t items : {1, 16}) {
-    add(fmt::format("`mul`, 256 bits, a batch of {}", items), "GMP",
-        [=] { return mul_against_gmp(one_core("auto"), random_odd(256), {items, 4096}); });
-  }
+  add("`mul`, 256 bits, a batch of 1", "GMP",
+      [] { return mul_against_gmp(one_core("auto"), random_odd(256), {1, 4096}); });
   add("`pow`, 256 bits, a batch of 1", "GMP",
       [] { return pow_against_gmp(one_core("auto"), random_odd(256), {1, 256}); });
   add("`inv`, 256 bits, a batch of 1", "GMP",
       [] { return inv_against_gmp(one_core("auto"), 256, {1, 256}); });
   for (const char* curve : {"x25519", "p256"}) {
     add(fmt::format("ECDH, {}, a batch of 1", curve), "OpenSSL", [=] { return one_ecdh(curve); });
-  }
-  for (const std::size_t bits : {256, 1024, 2048}) {
-    add(fmt::format("`mul`, a modulus per item, {} bits", bits), "GMP",
-        [=] { return mul_with_own_moduli(bits); });
   }
   for (const std::size_t bits : {256, 512, 1024, 2048}) {
     add(fmt::format("`pow`, {} bits, portable", bits), "GMP", [=] {

@@ -64,6 +64,13 @@ def programs(build: Path) -> dict[str, Program]:
         "dlog_steps": Program([build / "modlane_dlog_targets", "steps"], ["steps"]),
         "dlog_jobs": Program([build / "modlane_dlog_targets", "jobs"], ["logarithm jobs"]),
         "python": Program(script("bench/python_targets.py"), ["python"]),
+        "width": built("width", "width"),
+        "python_width": Program(script("bench/width.py"), ["python width"]),
+        "interfaces": Program(
+            script("bench/interfaces.py", build),
+            ["interfaces"],
+            lambda output: paragraphs(output)[-1:],
+        ),
         "jobs": Program(script("bench/job_targets.py"), ["jobs"]),
         "losses": built("losses", "losses"),
         "reductions": built("reductions", "papers"),

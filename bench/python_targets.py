@@ -52,17 +52,6 @@ def power_rows(draw: Callable[[int], int]) -> list[Row]:
     ]
 
 
-def product_row(draw: Callable[[int], int]) -> Row:
-    m = draw(256) | 1 << 255 | 1
-    a, b = ([draw(256) % m for _ in range(100_000)] for _ in range(2))
-
-    def plain() -> list[int]:
-        return [x * y % m for x, y in zip(a, b, strict=True)]
-
-    ours = timer(lambda: modlane.mul(a, b, m, threads=1), plain())
-    return Row("`mul` on lists, 256 bits", ours, "`x * y % m`", timer(plain, plain()))
-
-
 def dot_rows(draw: Callable[[int], int]) -> list[Row]:
     count, m = 100_000, draw(254) | 1 << 253 | 1
     a, b = ([draw(254) % m for _ in range(count)] for _ in range(2))
@@ -121,7 +110,7 @@ def many_powers_rows(draw: Callable[[int], int]) -> list[Row]:
 
 def main() -> bool:
     draw = random.Random(1).getrandbits
-    rows = [*power_rows(draw), product_row(draw), *dot_rows(draw), *many_powers_rows(draw)]
+    rows = [*power_rows(draw), *dot_rows(draw), *many_powers_rows(draw)]
     return report(rows, rounds=15)
 
 

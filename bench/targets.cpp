@@ -83,7 +83,7 @@ Table products() {
       {"Resident multiply, 256 bits, avx512ifma", "OpenSSL", ifma, 12, chain_against_openssl});
   for (const std::string backend : {ifma, "avx2"}) {
     all.push_back({"`mul` from and to arrays, 256 bits, " + backend, "GMP", backend,
-                   backend == ifma ? 4.0 : 0,
+                   backend == ifma ? 8.0 : 1,
                    [=] { return mul_against_gmp(one_core(backend), random_odd(256), {100'000}); }});
     all.push_back({"`inv`, shared modulus, 256 bits, " + backend, "GMP", backend,
                    backend == ifma ? 90.0 : 1,

@@ -1,11 +1,13 @@
 #include "modlane/batch.hpp"
 
+#include <functional>
 #include <numeric>
 
 #include "host/algorithms/basic.hpp"
 #include "host/algorithms/fold.hpp"
 #include "host/algorithms/invert.hpp"
 #include "host/algorithms/pow.hpp"
+#include "host/program/scale.hpp"
 #include "host/schedule/mixed_batch.hpp"
 
 namespace modlane {
@@ -15,6 +17,33 @@ using host::Access;
 using host::basic;
 using host::Column;
 
+constexpr double call_seconds = 3e-6;
+
+// A shared number would enter Montgomery's form in every lane. It is converted once, unless the
+// batch is too short to repay a call. `formula` takes the batch and then the converted number.
+std::optional<Batch> with_constant(const Formula& formula, const Operand& a, const Operand& b) {
+  static const Formula scaled([](const Residue& x) { return host::scale(x); });
+  const Column batch(a);
+  const Column constant(b);
+  if (batch.resident == nullptr || batch.is_state || !constant.shared || constant.is_arguments ||
+      host::too_large(constant[0])) {
+    return {};
+  }
+  const host::Partition& partition = *batch.resident->partition;
+  if (!partition.modulus || partition.groups.empty()) return {};
+  const host::Group& group = partition.groups.front();
+  if (group.backend->offloads() ||
+      group.backend->rate(group.layout).product_seconds * batch.count < call_seconds ||
+      batch.count < 4 * std::size_t{group.layout.lanes}) {
+    return {};
+  }
+  const Engine& engine = batch.resident->engine;
+  const Results converted = host::run({engine, scaled, {constant}, nullptr, partition.resized(1)});
+  Column shared = Column::reduced(converted.limbs(0), group.longest);
+  shared.shared = true;
+  return host::run({engine, formula, {batch, shared}, nullptr, {}, {}, true}).batch();
+}
+
 Batch evaluate(const Formula& formula, const std::vector<Operand>& operands) {
   for (const Operand& operand : operands) {
     if (const auto* batch = std::get_if<const Batch*>(&operand.source())) {
@@ -22,6 +51,17 @@ Batch evaluate(const Formula& formula, const std::vector<Operand>& operands) {
     }
   }
   throw Error("one side of the operator must be a batch");
+}
+
+template <class Operator>
+Batch combine(const Formula& formula, const Operand& a, const Operand& b) {
+  static const Formula after(
+      [](const Residue& x, const Residue& c) { return Operator()(x, host::unscale(c)); });
+  static const Formula before(
+      [](const Residue& x, const Residue& c) { return Operator()(host::unscale(c), x); });
+  if (std::optional<Batch> result = with_constant(after, a, b)) return *result;
+  if (std::optional<Batch> result = with_constant(before, b, a)) return *result;
+  return evaluate(formula, {a, b});
 }
 
 Batch power(const Batch& base, const Operand& exponent, bool vartime) {
@@ -119,9 +159,15 @@ Batch& Batch::operator+=(const Operand& other) { return *this = *this + other; }
 Batch& Batch::operator-=(const Operand& other) { return *this = *this - other; }
 Batch& Batch::operator*=(const Operand& other) { return *this = *this * other; }
 
-Batch operator+(const Operand& a, const Operand& b) { return evaluate(basic().add, {a, b}); }
-Batch operator-(const Operand& a, const Operand& b) { return evaluate(basic().sub, {a, b}); }
-Batch operator*(const Operand& a, const Operand& b) { return evaluate(basic().mul, {a, b}); }
+Batch operator+(const Operand& a, const Operand& b) {
+  return combine<std::plus<>>(basic().add, a, b);
+}
+Batch operator-(const Operand& a, const Operand& b) {
+  return combine<std::minus<>>(basic().sub, a, b);
+}
+Batch operator*(const Operand& a, const Operand& b) {
+  return combine<std::multiplies<>>(basic().mul, a, b);
+}
 Batch operator-(const Batch& a) { return evaluate(basic().neg, {a}); }
 Batch sqr(const Batch& a) { return evaluate(basic().sqr, {a}); }
 

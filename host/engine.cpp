@@ -12,6 +12,7 @@
 #include "host/algorithms/invert.hpp"
 #include "host/algorithms/multi_pow.hpp"
 #include "host/algorithms/pow.hpp"
+#include "host/algorithms/words.hpp"
 #include "host/program/listing.hpp"
 #include "host/schedule/cpu_quota.hpp"
 #include "host/schedule/parallel.hpp"
@@ -22,6 +23,7 @@ namespace {
 
 using host::basic;
 using host::Column;
+using kernels::WordOp;
 
 const kernels::Backend* find_backend(const std::string& name) {
   if (name == "auto" || name == "cpu") return nullptr;
@@ -47,6 +49,19 @@ void check(const kernels::Backend* backend, const Options& options) {
   if (options.reduction == Reduction::cyclotomic && options.multiplier == Multiplier::karatsuba) {
     throw Error("cyclotomic reduction has Nogami's product, and cannot take Karatsuba's");
   }
+}
+
+// 0 or 1, with no allocation.
+Operand word(std::size_t value) {
+  static constexpr std::array<Limb, 2> values{0, 1};
+  return Operand::SharedLimbs{std::span(values).subspan(value, 1)};
+}
+
+Results one_step(const Engine& engine, const Formula& formula, std::vector<Column> operands,
+                 const Operand& m, Destination out) {
+  host::Call call{engine, formula, std::move(operands), &m, {}, out};
+  call.search = host::Thoroughness::one_step;
+  return host::run(std::move(call));
 }
 
 std::size_t most_bits_of(const kernels::Backend& backend) {
@@ -159,27 +174,33 @@ std::optional<Ceiling> Engine::ceiling(const Modulus& m) const {
 }
 
 Results Engine::add(const Operand& a, const Operand& b, const Operand& m, Destination out) const {
-  return run(basic().add, {a, b}, m, out);
+  if (auto words = host::map_words(*this, WordOp::add, a, b, m, out)) return *words;
+  return one_step(*this, basic().add, {Column(a), Column(b)}, m, out);
 }
 
 Results Engine::sub(const Operand& a, const Operand& b, const Operand& m, Destination out) const {
-  return run(basic().sub, {a, b}, m, out);
+  if (auto words = host::map_words(*this, WordOp::sub, a, b, m, out)) return *words;
+  return one_step(*this, basic().sub, {Column(a), Column(b)}, m, out);
 }
 
 Results Engine::mul(const Operand& a, const Operand& b, const Operand& m, Destination out) const {
-  return run(basic().mul, {a, b}, m, out);
+  if (auto words = host::map_words(*this, WordOp::mul, a, b, m, out)) return *words;
+  return one_step(*this, basic().mul, {Column(a), Column(b)}, m, out);
 }
 
 Results Engine::neg(const Operand& a, const Operand& m, Destination out) const {
-  return run(basic().neg, {a}, m, out);
+  if (auto words = host::map_words(*this, WordOp::sub, word(0), a, m, out)) return *words;
+  return one_step(*this, basic().neg, {Column(a)}, m, out);
 }
 
 Results Engine::sqr(const Operand& a, const Operand& m, Destination out) const {
-  return run(basic().sqr, {a}, m, out);
+  if (auto words = host::map_words(*this, WordOp::mul, a, a, m, out)) return *words;
+  return one_step(*this, basic().sqr, {Column(a)}, m, out);
 }
 
 Results Engine::reduce(const Operand& a, const Operand& m, Destination out) const {
-  return run(basic().identity, {a}, m, out);
+  if (auto words = host::map_words(*this, WordOp::sub, a, word(0), m, out)) return *words;
+  return one_step(*this, basic().identity, {Column(a)}, m, out);
 }
 
 Results Engine::inv(const Operand& a, const Operand& m, Destination out) const {
@@ -196,14 +217,17 @@ Results Engine::pow_vartime(const Operand& a, const Operand& e, const Operand& m
 }
 
 Results Engine::sum(const Operand& a, const Operand& m) const {
+  if (auto words = host::dot_words(*this, a, word(1), m)) return *words;
   return host::sum({*this, basic().add, {Column(a)}, &m});
 }
 
 Results Engine::prod(const Operand& a, const Operand& m) const {
+  if (auto words = host::prod_words(*this, a, m)) return *words;
   return host::prod({*this, basic().mul, {Column(a)}, &m});
 }
 
 Results Engine::dot(const Operand& a, const Operand& b, const Operand& m) const {
+  if (auto words = host::dot_words(*this, a, b, m)) return *words;
   return host::sum({*this, basic().add, {Column(a), Column(b)}, &m});
 }
 
@@ -226,6 +250,7 @@ Results Engine::scan(const Formula& formula, const std::vector<Operand>& parts,
 }
 
 Results Engine::cumprod(const Operand& a, const Operand& m, Destination out) const {
+  if (auto words = host::cumprod_words(*this, a, m, out)) return *words;
   return host::cumprod({*this, basic().mul, {Column(a)}, &m, {}, out});
 }
 

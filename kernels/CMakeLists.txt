@@ -7,7 +7,7 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64|ARM64)$")
   list(APPEND sources simd/neon.cpp)
 endif()
 target_sources(modlane PRIVATE all_backends.cpp field/constants.cpp field/matrices.cpp
-               field/reductions.cpp
+               field/reductions.cpp words.cpp
                simd/cpu_layout.cpp ${sources})
 if(MODLANE_SPU)
   add_subdirectory(spu)

@@ -11,6 +11,7 @@
 #include "kernels/code.hpp"
 #include "kernels/layout.hpp"
 #include "kernels/transforms.hpp"
+#include "kernels/words.hpp"
 
 namespace modlane::kernels {
 
@@ -113,12 +114,26 @@ struct Rating {
   std::size_t most_array_residues = SIZE_MAX;  // For each item, states included.
 };
 
+// For one pack of numbers that lie back to back. They are null where the host's way is as fast.
+struct Transposer {
+  void (*to_pack)(Limb* input, const Limb* rows) = nullptr;
+  void (*to_rows)(Limb* rows, const Limb* output) = nullptr;
+};
+
 // Code that is ready to run for one layout. Any number of threads may run it at once.
 class Executable {
  public:
   virtual ~Executable() = default;
   [[nodiscard]] virtual std::size_t workspace_limbs(std::size_t /*packs*/) const { return 0; }
   [[nodiscard]] virtual Fault run(const Tile& tile) const = 0;
+  // For numbers of so many words.
+  [[nodiscard]] virtual Transposer transposer(std::size_t /*words*/) const { return {}; }
+
+  // If Backend::adds_products(). It ignores the code, and takes no modulus: each lane adds up
+  // the whole products of two plain inputs below R, over at most most_added_packs packs, into the
+  // one pack of an output. It needs twice the workspace of one pack.
+  virtual void add_products(const Tile& /*tile*/) const {}
+  static constexpr std::size_t most_added_packs = 256;
 };
 
 class Backend {
@@ -154,8 +169,10 @@ class Backend {
                                                               const Limb* /*constants*/) const {
     return nullptr;
   }
-  // Null unless the host's processor runs them.
+  [[nodiscard]] virtual bool adds_products() const { return false; }
+  // These two are null unless the host's processor runs them.
   [[nodiscard]] virtual const Transforms* transforms() const { return nullptr; }
+  [[nodiscard]] virtual WordKernel words() const { return nullptr; }
   // Each device takes so many of a group's packs, in order. No tile may lie on two.
   [[nodiscard]] virtual std::size_t shard_packs(const Layout& /*layout*/, std::size_t packs) const {
     return packs;

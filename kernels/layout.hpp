@@ -103,6 +103,11 @@ constexpr bool halves(unsigned length, unsigned halvings) {
   return halvings < max_halvings && length >= 16 && length % 2 == 0;
 }
 
+// With wider factors, the carries between its three products would take what they save.
+constexpr bool unrolls_barrett(unsigned limbs, unsigned factor_bits) {
+  return factor_bits == 32 && limbs <= 10;
+}
+
 // For bipartite.hpp.
 struct BipartiteShape {
   explicit constexpr BipartiteShape(unsigned n)

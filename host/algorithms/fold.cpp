@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "host/algorithms/basic.hpp"
+#include "host/algorithms/dot.hpp"
 #include "host/algorithms/made_once.hpp"
 #include "host/program/scale.hpp"
 #include "host/schedule/grouping.hpp"
@@ -16,6 +17,8 @@ namespace {
 constexpr std::size_t enough_chains = 256;
 constexpr std::size_t shortest_fold_chain = 8;
 constexpr std::size_t longest_fold_chain = 64;
+constexpr std::size_t few_chains = 32;  // No pack has more lanes.
+constexpr unsigned most_short_bits = 320;
 constexpr std::size_t tiles_per_thread = 8;  // So that threads finish together.
 
 // How items become totals.
@@ -137,14 +140,17 @@ std::size_t first_failed(const std::vector<Status>& status) {
          status.begin();
 }
 
+// What may vary with the back end. A caller's formula may fail on some groupings and not others.
+enum class Freedom : std::uint8_t { none, grouping, order };
+
 class Folder {
  public:
   // The call's formula combines two totals.
-  Folder(const Call& call, bool in_order)
+  Folder(const Call& call, Freedom freedom)
       : call_(call),
         parts_(Access::compiler(call.formula).program().outputs.size()),
         totals_{identity(parts_), call.formula},
-        in_order_(in_order) {}
+        freedom_(freedom) {}
 
   [[nodiscard]] const Combiner& totals() const { return totals_; }
   [[nodiscard]] Runner runner() const {
@@ -194,25 +200,32 @@ class Folder {
     return failure;
   }
 
-  // In order, the cut depends on the count alone, and so results do not depend on the back end.
+  // With no freedom, the cut depends on the count alone.
   [[nodiscard]] Cut cut(std::size_t count, std::size_t head) const {
     const std::size_t rest = count - head;
+    const Group& group = call_.partition->groups.front();
+    const std::size_t lanes = group.layout.lanes;
+    const bool in_order = freedom_ != Freedom::order;
+    // With short numbers, each further level of a short list costs more than idle lanes do.
+    if (freedom_ != Freedom::none && !group.backend->offloads() && rest != 0 &&
+        rest <= enough_chains * shortest_fold_chain && group.longest <= most_short_bits) {
+      const std::size_t few = rest <= 2 * few_chains ? 1 : few_chains - few_chains % lanes;
+      return {head, rest / few, few, rest % few, in_order};
+    }
     const std::size_t length =
         rest <= 2 * shortest_fold_chain
             ? rest
             : std::clamp(rest / enough_chains, shortest_fold_chain, longest_fold_chain);
     std::size_t chains = rest == 0 ? 0 : rest / length;
-    const Group& group = call_.partition->groups.front();
-    const std::size_t lanes = group.layout.lanes;
-    if (!in_order_ && chains > lanes) chains -= chains % lanes;
-    if (!in_order_ && !group.backend->offloads()) {
+    if (!in_order && chains > lanes) chains -= chains % lanes;
+    if (!in_order && !group.backend->offloads()) {
       // A lone thread reads straight through memory if one tile holds all the chains.
       const unsigned threads = call_.engine.threads();
       const std::size_t tiles = threads == 1 ? 1 : tiles_per_thread * threads;
       const std::size_t most = tiles * group.backend->rate(group.layout).best_items;
       if (chains > most) return {head, rest / most, most, rest % most, false};
     }
-    return {head, length, chains, rest - chains * length, in_order_};
+    return {head, length, chains, rest - chains * length, in_order};
   }
 
  private:
@@ -255,7 +268,7 @@ class Folder {
   const Call& call_;
   std::size_t parts_;
   Combiner totals_;
-  bool in_order_;
+  Freedom freedom_;
 };
 
 void check_combines(const Call& call) {
@@ -313,13 +326,18 @@ Results sum_or_product(Call call, bool multiplies) {
   if (good.cause != Status::ok) return failed_item(1, good.cause);
   if (good.count == 0) return constants(call, std::vector<Integer>{multiplies ? 1 : 0});
 
+  if (call.operands.size() == 2) {
+    if (std::optional<Results> total = dot_with_one_reduction(call, good.count)) return *total;
+  }
+
   std::vector<bool> plain;
   plain.reserve(call.operands.size());
   for (const Column& column : call.operands) plain.push_back(column.resident == nullptr);
   const Combiner& combiner =
       made_once(std::pair(plain, multiplies), [&] { return combiner_of(plain, multiplies); });
   const std::size_t factors = std::ranges::count(plain, true);
-  const std::optional<List> total = Folder(call, false).fold(call.operands, good.count, combiner);
+  const std::optional<List> total =
+      Folder(call, Freedom::order).fold(call.operands, good.count, combiner);
   return restore(call, total.value().items().front(), multiplies ? factors * good.count : factors);
 }
 
@@ -327,7 +345,7 @@ Results sum_or_product(Call call, bool multiplies) {
 // some grouping need not fail when items come one by one, so the halves are then taken in turn.
 // NOLINTNEXTLINE(misc-no-recursion): each level has half the items.
 Results fold_after(const Call& call, const Items& before, std::size_t first, std::size_t count) {
-  const Folder folder(call, true);
+  const Folder folder(call, Freedom::none);
   if (const auto total = folder.fold(selecting(call.operands, {first}), count, folder.totals())) {
     Items operands = before;
     std::ranges::copy(total->items(), std::back_inserter(operands));
@@ -359,11 +377,11 @@ std::size_t scan_singly(const Call& call, const Outcome& outcome, std::size_t fi
 
 // `run` scans so many good items into the outcome's places.
 template <class Run>
-Results scan_with(Call& call, const Run& run) {
+Results scan_with(Call& call, Freedom freedom, const Run& run) {
   GoodItems good = examine(call);
   const std::shared_ptr<Outcome> outcome = make_outcome(call);
   if (good.count != 0) {
-    const std::size_t lost = run(Folder(call, true), good.count, outcome->places);
+    const std::size_t lost = run(Folder(call, freedom), good.count, outcome->places);
     const std::size_t end = scan_singly(call, *outcome, lost, good.count);
     if (end < good.count) good = {end, Status::no_inverse};
   }
@@ -431,10 +449,11 @@ Results fold(Call call, std::span<const Integer> initial) {
 
 Results scan(Call call) {
   check_combines(call);
-  return scan_with(
-      call, [&](const Folder& folder, std::size_t count, const std::vector<Place>& out) {
-        return folder.scan(call.operands, count, out, folder.totals(), folder.runner());
-      });
+  return scan_with(call, Freedom::none,
+                   [&](const Folder& folder, std::size_t count, const std::vector<Place>& out) {
+                     return folder.scan(call.operands, count, out, folder.totals(),
+                                        folder.runner());
+                   });
 }
 
 // A plain item takes three products and not five: the first pass leaves it unconverted, and the
@@ -451,7 +470,7 @@ Results cumprod(Call call) {
                                state.store(at, product);
                                return scale(product);
                              })};
-  return scan_with(call,
+  return scan_with(call, Freedom::grouping,
                    [&](const Folder& folder, std::size_t count, const std::vector<Place>& out) {
                      const Integer one = 1;
                      const Results factor = restore(call, Column(one), folder.cut(count, 1).length);

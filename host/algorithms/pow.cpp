@@ -239,7 +239,7 @@ host::FormulaSelector host::select_power(bool vartime) {
 }
 
 Results host::run_pow(Call call, bool vartime) {
-  call.products_only = true;
+  call.search = Thoroughness::products_only;
   const Column& exponent = call.operands[1];
   if (vartime && exponent.shared && !exponent.is_arguments && !too_large(exponent[0])) {
     mpz_t view;

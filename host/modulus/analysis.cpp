@@ -123,6 +123,9 @@ Request fastest(mpz_srcptr m, const Options& options, const kernels::Backend& ba
   if (search == Thoroughness::products_only && !options.complete_reduction) {
     consider(requests.of(Reducer::incomplete));
   }
+  if (search == Thoroughness::one_step && !backend.offloads() && !backend.simulated()) {
+    consider(requests.of(Reducer::barrett));
+  }
   return best;
 }
 
@@ -165,7 +168,8 @@ Analysis analyse(mpz_srcptr m, const Options& options, const kernels::Backend& b
 // Special primes and pseudo-Mersenne numbers lie near a power of two.
 bool is_ordinary(mpz_srcptr m, const Options& options) {
   if (options.reduction != Reduction::automatic) {
-    return options.reduction == Reduction::montgomery || options.reduction == Reduction::barrett;
+    return options.reduction == Reduction::montgomery || options.reduction == Reduction::barrett ||
+           options.reduction == Reduction::classical;
   }
   const auto size = static_cast<mp_size_t>(mpz_size(m));
   const Limb top = mpz_getlimbn(m, size - 1);

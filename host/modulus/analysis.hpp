@@ -14,8 +14,9 @@ namespace modlane::host {
 Status check_modulus(mpz_srcptr m);
 
 // The methods that `auto` tries, each with those before it. Some forms take a microsecond to
-// recognise, which is too long for every item. The last is for work that has no sums to speak of.
-enum class Thoroughness : std::uint8_t { named_primes, quick, thorough, products_only };
+// recognise, which is too long for every item. The last two each add one to `thorough`: for work
+// that has no sums to speak of, and for one sum or product, which cannot repay a conversion.
+enum class Thoroughness : std::uint8_t { named_primes, quick, thorough, products_only, one_step };
 
 struct Analysis {
   Status status = Status::ok;

@@ -7,6 +7,7 @@
 
 #include "host/schedule/mixed_batch.hpp"
 #include "host/schedule/placement.hpp"
+#include "host/schedule/recent.hpp"
 
 namespace modlane::host {
 namespace {
@@ -23,18 +24,16 @@ bool looks_up(const Program& program, std::size_t port) {
 // The operands that are scalars. Throws Error unless each operand suits its parameter.
 std::vector<const Column*> match_parameters(const Call& call) {
   const Program& program = Access::compiler(call.formula).program();
-  std::vector<std::size_t> ports;
-  for (std::size_t port = 0; port < program.ports.size(); ++port) {
-    if (!program.ports[port].built_in) ports.push_back(port);
-  }
-  if (ports.size() != call.operands.size()) {
-    throw Error("the formula takes " + std::to_string(ports.size()) + " operands, not " +
+  const std::size_t wanted = std::ranges::count(program.ports, false, &Port::built_in);
+  if (wanted != call.operands.size()) {
+    throw Error("the formula takes " + std::to_string(wanted) + " operands, not " +
                 std::to_string(call.operands.size()));
   }
   std::vector<const Column*> scalars;
-  for (std::size_t i = 0; i < ports.size(); ++i) {
+  for (std::size_t i = 0, port = 0; i < wanted; ++i, ++port) {
+    while (program.ports[port].built_in) ++port;
     const Column& column = call.operands[i];
-    const PortKind kind = program.ports[ports[i]].kind;
+    const PortKind kind = program.ports[port].kind;
     if (column.is_arguments != (kind == PortKind::arguments)) {
       throw Error("operand " + std::to_string(i) +
                   ": 32-bit numbers go to an Arguments parameter, which takes nothing else");
@@ -51,7 +50,7 @@ std::vector<const Column*> match_parameters(const Call& call) {
       throw Error("an earlier call on this state did not finish; reset it");
     }
     // The back ends' look-ups read at least one entry.
-    if (column.is_state && column.resident->residues == 0 && looks_up(program, ports[i])) {
+    if (column.is_state && column.resident->residues == 0 && looks_up(program, port)) {
       throw Error("operand " + std::to_string(i) +
                   ": the formula looks up a residue in a state that has none");
     }
@@ -71,13 +70,6 @@ std::size_t count_items(const std::vector<Column>& operands, std::optional<std::
   return count.value_or(1);
 }
 
-bool same_methods(const Engine& a, const Engine& b) {
-  return Access::forced_backend(a) == Access::forced_backend(b) &&
-         a.options().reduction == b.options().reduction &&
-         a.options().multiplier == b.options().multiplier &&
-         a.options().complete_reduction == b.options().complete_reduction;
-}
-
 // Whether the inputs outlast the writing of results.
 bool repeatable(const Call& call, const Column& moduli) {
   const Limb* results = call.destination.limbs.data();
@@ -93,12 +85,32 @@ double item_products(const Call& call, const Column& moduli, std::size_t count) 
   return estimate_products(Access::compiler(call.formula).program(), call.operands);
 }
 
+// Only a call that is `free` of batches and states may choose its layout and its place.
+void set_partition(Call& call, const Column& moduli, std::size_t count,
+                   std::vector<std::size_t> order, bool plain, bool free) {
+  const Thoroughness search = free ? call.search : Thoroughness::thorough;
+  if (free && order.empty()) {
+    if (const std::shared_ptr<Recent> recent = Recent::find(call.engine, moduli, count, search)) {
+      call.recent = recent.get();
+      call.partition = {recent, &recent->partition()};
+      return;
+    }
+  }
+  // A batch's layout must not depend on what made it, so only a plan puts one on a device.
+  const double products = free && repeatable(call, moduli) ? item_products(call, moduli, count) : 0;
+  auto partition =
+      std::make_shared<Partition>(call.engine, moduli, count, std::move(order), products, search);
+  if (!free && !partition->modulus) remember_items(*partition, moduli);
+  if (!plain) partition->keep_constants();
+  call.partition = std::move(partition);
+}
+
 // `auto` may reorder a plain call's items by its scalars, or send them to a device.
 void find_partition(Call& call, const std::vector<const Column*>& scalars, bool plain) {
   bool resident = call.partition != nullptr;
   for (const Column& column : call.operands) {
     if (column.resident == nullptr) continue;
-    if (!same_methods(call.engine, column.resident->engine)) {
+    if (!Access::same_methods(call.engine, column.resident->engine)) {
       throw Error("a batch comes from an engine with another back end, reduction or multiplier");
     }
     if (!resident) call.partition = column.resident->partition;
@@ -114,16 +126,9 @@ void find_partition(Call& call, const std::vector<const Column*>& scalars, bool 
       throw Error("a secret modulus cannot go with a batch, a state or a fold");
     }
     if (moduli.is_secret_modulus) check_secret_modulus(Access::compiler(call.formula).program());
-    // A batch's layout must not depend on what made it, so only a plan puts one on a device.
-    const double products =
-        reorder && repeatable(call, moduli) ? item_products(call, moduli, *count) : 0;
-    auto partition = std::make_shared<Partition>(
-        call.engine, moduli, *count,
-        reorder ? order_by_scalars(scalars, *count) : std::vector<std::size_t>(), products,
-        reorder && call.products_only ? Thoroughness::products_only : Thoroughness::thorough);
-    if (!reorder && !partition->modulus) remember_items(*partition, moduli);
-    if (!plain) partition->keep_constants();
-    call.partition = std::move(partition);
+    set_partition(call, moduli, *count,
+                  reorder ? order_by_scalars(scalars, *count) : std::vector<std::size_t>(), plain,
+                  reorder);
   } else if (!resident) {
     throw Error("the call has no modulus: give one, or a batch among the operands");
   }
@@ -213,8 +218,10 @@ void map_items(const Call& call, Outcome& outcome) {
   for (const Column& column : call.operands) {
     if (column.is_state) column.resident->torn = true;
   }
-  execute({*call.partition, select_formula, call.operands, outcome.places, *outcome.status,
-           outcome.emitted, call.engine.threads()});
+  const Job job{*call.partition, select_formula,  call.operands,        outcome.places,
+                *outcome.status, outcome.emitted, call.engine.threads()};
+  const bool kept = call.recent != nullptr && call.search == Thoroughness::one_step;
+  kept ? call.recent->execute(job, call.formula) : execute(job);
   for (const Column& column : call.operands) {
     if (!column.is_state) continue;
     column.resident->torn = false;

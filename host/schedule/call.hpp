@@ -10,6 +10,8 @@
 
 namespace modlane::host {
 
+class Recent;
+
 struct Call {
   const Engine& engine;
   Formula formula;
@@ -18,11 +20,12 @@ struct Call {
   std::shared_ptr<const Partition> partition{};  // or these.
   Destination destination{};
   bool resident_outputs = false;
-  FormulaSelector select_formula{};  // If set, picks a better formula for each group.
-  bool products_only = false;
-  std::optional<std::size_t> count{};  // For a call whose operands may all be shared.
+  FormulaSelector select_formula{};              // If set, picks a better formula for each group.
+  Thoroughness search = Thoroughness::thorough;  // For a plain call.
+  std::optional<std::size_t> count{};            // For a call whose operands may all be shared.
   // An item's cost, where so many items with one modulus cost less than the formula says.
   std::optional<double> (*products_with_one_modulus)(const Call&, std::size_t count) = nullptr;
+  Recent* recent = nullptr;  // If the partition is one that the thread keeps.
 };
 
 std::vector<Column> columns(const std::vector<Operand>& operands);

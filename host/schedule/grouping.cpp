@@ -126,6 +126,34 @@ class Sorter {
   std::array<Shortcut, 128> shortcuts_{};
 };
 
+// Under a reduction that goes by length alone, good moduli of like lengths need no sorting.
+std::optional<Group> one_group(const Engine& engine, const Column& moduli, std::size_t count) {
+  if (engine.options().reduction != Reduction::classical || count == 0 || moduli.shared ||
+      moduli.status != nullptr) {
+    return {};
+  }
+  std::size_t shortest = SIZE_MAX;
+  std::size_t longest = 0;
+  moduli.for_each({}, count, [&](const NumberView& given) {
+    const NumberView m = trimmed(given);
+    const bool good = m.size != 0 && !m.negative;
+    const std::size_t bits = good ? 64 * m.size - std::countl_zero(m.limbs[m.size - 1]) : 0;
+    shortest = std::min(shortest, bits);
+    longest = std::max(longest, bits);
+  });
+  if (shortest == 0 || longest > max_modulus_bits) return {};
+  const auto group_for = [&](std::size_t bits) {
+    return shared_group(engine, Integer(1) << (bits - 1), count, 0, Thoroughness::quick);
+  };
+  std::optional<Group> group = group_for(longest);
+  const std::optional<Group> other = group_for(shortest);
+  if (!group || !other || group->backend != other->backend || group->layout != other->layout) {
+    return {};
+  }
+  group->shortest = other->shortest;
+  return group;
+}
+
 }  // namespace
 
 Status modulus_status(const Column& moduli, std::size_t item) {
@@ -159,6 +187,11 @@ std::string why_no_group(const Engine& engine, const Integer& modulus) {
 std::vector<Group> sort_into_groups(const Engine& engine, const Column& moduli,
                                     std::span<const std::size_t> order, double products,
                                     std::span<Status> status) {
+  if (auto only = order.empty() ? one_group(engine, moduli, status.size()) : std::nullopt) {
+    std::vector<Group> groups;
+    groups.push_back(std::move(*only));
+    return groups;
+  }
   Sorter sorter(engine, moduli);
   std::size_t good = 0;
   std::size_t words = 0;

@@ -17,46 +17,6 @@ constexpr double packing_seconds = 3e-9;    // For each item, beside what the co
 
 constexpr std::size_t max_piece_limbs = 1 << 23;  // 64 MiB of operands and results for a device.
 
-struct Survey {
-  std::size_t longest = 0;
-  std::size_t mean = 0;
-  bool uniform = false;
-  bool negative = false;
-  bool any_too_large = false;
-};
-
-Survey survey(Column column, const Group& group, std::size_t rounds) {
-  Survey result;
-  if (column.resident != nullptr || column.is_arguments) return result;
-  const std::size_t count = column.uniform() ? 1 : group.count;
-  if (column.uniform()) rounds = 1;
-  // These are not members of the result, so that they stay in registers.
-  std::size_t longest = 0;
-  std::size_t words = 0;
-  bool negative = false;
-  const auto visit = [&](const NumberView& number) {
-    // Most numbers cannot be the longest, and their limbs need not be fetched.
-    if (64 * number.size > longest) {
-      if (too_large(number)) {
-        result.any_too_large = true;
-        return;
-      }
-      longest = std::max(longest, column.length(number));
-    }
-    words += number.size;
-    negative |= number.negative;
-  };
-  for (std::size_t round = 0; round < rounds; ++round, column.selection.next_round()) {
-    column.for_each(group.selection(), count, visit);
-  }
-  result.longest = longest;
-  result.uniform = column.uniform();
-  result.negative = negative;
-  // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no group is empty.
-  result.mean = std::min(longest, 64 * words / (count * rounds));
-  return result;
-}
-
 InputShape shape_of(const Survey& numbers, const Group& group, const Target& target) {
   InputShape shape;
   const std::size_t piece = std::size_t{target.limbs} * target.limb_bits;
@@ -101,6 +61,54 @@ std::shared_ptr<const SharedTable::Image> image_of(const SharedTable& table, con
             std::array{Place{rows, {partition.width}}}, job.threads);
   };
   return table.image(partition.groups.front().layout, partition.modulus.value(), convert);
+}
+
+void clear_ungrouped_items(const Job& job) {
+  for (std::size_t item = 0; item < job.partition.status.size(); ++item) {
+    if (job.partition.status[item] == Status::ok) continue;
+    for (const Place& place : job.outputs) {
+      if (place.resident == nullptr) std::ranges::fill(place[item], 0);
+    }
+  }
+}
+
+struct Task {
+  const GroupPlan* plan;
+  std::size_t first_pack;
+};
+
+}  // namespace
+
+Survey survey(Column column, const Group& group, std::size_t rounds) {
+  Survey result{.shared = column.shared};
+  if (column.resident != nullptr || column.is_arguments) return result;
+  const std::size_t count = column.uniform() ? 1 : group.count;
+  if (column.uniform()) rounds = 1;
+  // These are not members of the result, so that they stay in registers.
+  std::size_t longest = 0;
+  std::size_t words = 0;
+  bool negative = false;
+  const auto visit = [&](const NumberView& number) {
+    // Most numbers cannot be the longest, and their limbs need not be fetched.
+    if (64 * number.size > longest) {
+      if (too_large(number)) {
+        result.any_too_large = true;
+        return;
+      }
+      longest = std::max(longest, column.length(number));
+    }
+    words += number.size;
+    negative |= number.negative;
+  };
+  for (std::size_t round = 0; round < rounds; ++round, column.selection.next_round()) {
+    column.for_each(group.selection(), count, visit);
+  }
+  result.longest = longest;
+  result.uniform = column.uniform();
+  result.negative = negative;
+  // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no group is empty.
+  result.mean = std::min(longest, 64 * words / (count * rounds));
+  return result;
 }
 
 GroupPlan make_plan(const Job& job, std::size_t index) {
@@ -155,7 +163,6 @@ GroupPlan make_plan(const Job& job, std::size_t index) {
   return plan;
 }
 
-// An item keeps the first cause found: its modulus, then its operands in order.
 void inherit_failures(const Job& job, bool any_too_large) {
   std::ranges::copy(job.partition.status, job.status.begin());
   for (const Column& column : job.operands) {
@@ -166,22 +173,6 @@ void inherit_failures(const Job& job, bool any_too_large) {
     }
   }
 }
-
-void clear_ungrouped_items(const Job& job) {
-  for (std::size_t item = 0; item < job.partition.status.size(); ++item) {
-    if (job.partition.status[item] == Status::ok) continue;
-    for (const Place& place : job.outputs) {
-      if (place.resident == nullptr) std::ranges::fill(place[item], 0);
-    }
-  }
-}
-
-struct Task {
-  const GroupPlan* plan;
-  std::size_t first_pack;
-};
-
-}  // namespace
 
 Target target_for(const kernels::Layout& layout, unsigned modulus_bits) {
   const unsigned spare = layout.limbs * layout.limb_bits - modulus_bits;

@@ -17,8 +17,9 @@ namespace modlane::host {
 using FormulaSelector =
     std::function<Formula(const kernels::Layout& layout, std::size_t operand_bits)>;
 
+// The formula must outlive the result.
 inline FormulaSelector always(const Formula& formula) {
-  return [formula](const kernels::Layout& /*layout*/, std::size_t /*bits*/) { return formula; };
+  return [&formula](const kernels::Layout& /*layout*/, std::size_t /*bits*/) { return formula; };
 }
 
 struct Job {
@@ -49,6 +50,21 @@ struct GroupPlan {
   std::size_t task_packs = 0;
   std::size_t shard_packs = 0;  // Tasks start anew at each multiple of this.
 };
+
+// The lengths, in bits, and the signs of an operand's numbers in one group.
+struct Survey {
+  std::size_t longest = 0;
+  std::size_t mean = 0;
+  bool shared = false;
+  bool uniform = false;
+  bool negative = false;
+  bool any_too_large = false;
+};
+
+Survey survey(Column column, const Group& group, std::size_t rounds);
+GroupPlan make_plan(const Job& job, std::size_t index);
+// An item keeps the first cause found: its modulus, then its operands in order.
+void inherit_failures(const Job& job, bool any_too_large);
 
 // What code for a group depends on, but for its inputs.
 Target target_for(const kernels::Layout& layout, unsigned modulus_bits);

@@ -37,6 +37,11 @@ Results select_items(const Results& results, std::span<const std::size_t> items)
 // The way past the public classes' private parts.
 struct Access {
   static const kernels::Backend* forced_backend(const Engine& engine) { return engine.forced_; }
+  static bool same_methods(const Engine& a, const Engine& b) {
+    return a.forced_ == b.forced_ && a.options_.reduction == b.options_.reduction &&
+           a.options_.multiplier == b.options_.multiplier &&
+           a.options_.complete_reduction == b.options_.complete_reduction;
+  }
   static const Compiler& compiler(const Formula& formula) { return *formula.compiler_; }
   static const Resident& resident(const Batch& batch) { return *batch.resident_; }
   static const Resident& resident(const State& state) { return *state.resident_; }

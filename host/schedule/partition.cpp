@@ -33,6 +33,29 @@ Engine for_secret_moduli(const Engine& engine) {
   return engine.with_reduction(Reduction::montgomery);
 }
 
+// Any other reduction starts with a division that takes as long as the step itself.
+bool divides_classically(const Engine& engine, const Column& moduli) {
+  const kernels::Backend* forced = Access::forced_backend(engine);
+  return !moduli.is_secret_modulus && engine.options().reduction == Reduction::automatic &&
+         (forced == nullptr || (!forced->offloads() && !forced->simulated()));
+}
+
+// Of the results. An item that has failed takes one word.
+void find_widths(Partition& partition, const Column& moduli) {
+  const auto words = [](std::size_t bits) { return (bits + 63) / 64; };
+  std::size_t narrowest = all_zero(std::span(partition.status)) ? SIZE_MAX : 1;
+  for (const Group& group : partition.groups) {
+    narrowest = std::min(narrowest, words(group.shortest));
+    partition.width = std::max(partition.width, words(group.longest));
+  }
+  if (narrowest >= partition.width) return;
+  partition.offsets.push_back(0);
+  for (std::size_t item = 0; item < partition.count; ++item) {
+    const bool good = partition.status[item] == Status::ok;
+    partition.offsets.push_back(partition.offsets.back() + (good ? trimmed(moduli[item]).size : 1));
+  }
+}
+
 }  // namespace
 
 Partition::Partition(const Engine& engine, const Column& moduli, std::size_t size,
@@ -51,6 +74,14 @@ Partition::Partition(const Engine& engine, const Column& moduli, std::size_t siz
     modulus.reset();
   }
 
+  if (search == Thoroughness::one_step && divides_classically(engine, moduli)) {
+    status.resize(count);
+    groups = sort_into_groups(engine.with_reduction(Reduction::classical), moduli, {}, 0, status);
+    for (Group& group : groups) TileSetUp::defer(group, moduli);
+    find_widths(*this, moduli);
+    return;
+  }
+
   std::optional<StandIns> stand_ins;
   if (moduli.is_secret_modulus) stand_ins.emplace(moduli);
   const Column known = stand_ins ? stand_ins->column() : moduli;
@@ -61,15 +92,7 @@ Partition::Partition(const Engine& engine, const Column& moduli, std::size_t siz
     stand_ins ? stand_ins->set_up(group, engine.threads())
               : set_up(group, moduli, engine.threads());
   }
-  offsets.push_back(0);
-  for (std::size_t item = 0; item < count; ++item) {
-    mpz_t view;
-    const bool good = status[item] == Status::ok;
-    const std::size_t words = good ? mpz_size(as_integer(view, known[item])) : 1;
-    width = std::max(width, words);
-    offsets.push_back(offsets.back() + words);
-  }
-  if (offsets.back() == count * width) offsets.clear();
+  find_widths(*this, known);
 }
 
 void Partition::keep_constants() {

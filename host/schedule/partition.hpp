@@ -23,6 +23,7 @@ struct Group {
   std::size_t constants_step = 0;  // 0 when all lanes have one modulus.
   // Of resident work on devices, where moduli differ.
   std::unique_ptr<kernels::Store> kept_constants{};
+  std::optional<Column> moduli{};  // If set, there are no constants, and each tile makes its own.
 
   // Lanes past the end repeat the last item, so they behave like a real one.
   [[nodiscard]] std::size_t item(std::size_t lane) const {
@@ -37,7 +38,7 @@ struct Partition {
   Partition() = default;
   // Items are in `order` within each group, if it is not empty. Throws Error if a forced reduction
   // does not fit a shared modulus; any other bad modulus fails its items, which join no group.
-  // `products` is the work that an item is expected to take, and `search` is for a shared modulus.
+  // `products` is the work that an item is expected to take, and `search` says what kind it is.
   Partition(const Engine& engine, const Column& moduli, std::size_t size,
             std::vector<std::size_t> order = {}, double products = 0,
             Thoroughness search = Thoroughness::thorough);

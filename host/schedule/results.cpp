@@ -80,9 +80,7 @@ Results::Results(std::shared_ptr<const host::Outcome> outcome, std::size_t outpu
 
 std::size_t Results::size() const { return outcome_->status->size(); }
 
-bool Results::ok() const {
-  return std::ranges::all_of(*outcome_->status, [](Status each) { return each == Status::ok; });
-}
+bool Results::ok() const { return all_zero(std::span(*outcome_->status)); }
 
 Status Results::status(std::size_t item) const {
   if (item >= size()) require_below(item, size(), "item");

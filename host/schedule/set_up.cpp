@@ -7,7 +7,6 @@
 #include "host/program/scale.hpp"
 #include "host/schedule/job.hpp"
 #include "host/schedule/parallel.hpp"
-#include "kernels/field/constants.hpp"
 #include "modlane/wiped.hpp"
 
 namespace modlane::host {
@@ -97,6 +96,40 @@ void set_up(Group& group, const Column& moduli, unsigned threads) {
                     mpz_t view;
                     maker.write(as_integer(view, moduli[group.item(i)]), lane);
                   });
+}
+
+void TileSetUp::defer(Group& group, const Column& moduli) {
+  group.moduli = moduli;
+  group.constants_step = kernels::constant_offsets(group.layout.limbs, group.layout.reducer).size;
+}
+
+TileSetUp::TileSetUp(const Group& group, const kernels::Code& code, std::size_t most_packs)
+    : group_(group),
+      maker_(group.layout),
+      constants_(most_packs * group.layout.lanes * group.constants_step) {
+  const unsigned radix = kernels::constant_offsets(group.layout.limbs, group.layout.reducer).radix;
+  needs_radix_ = std::ranges::any_of(code.instructions, [&](const kernels::Instruction& each) {
+    return each.op == Op::field_constant && each.k == radix;
+  });
+  std::fill_n(constants_.data(), constants_.size(), 0);
+}
+
+const Limb* TileSetUp::constants(Selection items, std::size_t packs) {
+  const std::size_t lanes = group_.layout.lanes;
+  const Column& moduli = group_.moduli.value();
+  for (std::size_t pack = 0; pack < packs; ++pack) {
+    Limb* const first = constants_.data() + pack * lanes * group_.constants_step;
+    for (std::size_t lane = 0; lane < lanes; ++lane) {
+      const NumberView m = trimmed(moduli[items[pack * lanes + lane]]);
+      if (needs_radix_) {
+        mpz_t view;
+        maker_.write(as_integer(view, m), first + lane);
+      } else {
+        maker_.write_for_one_step({m.limbs, m.size}, first + lane);
+      }
+    }
+  }
+  return constants_.data();
 }
 
 StandIns::StandIns(const Column& secret)

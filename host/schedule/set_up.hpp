@@ -3,6 +3,7 @@
 #pragma once
 
 #include "host/schedule/partition.hpp"
+#include "kernels/field/constants.hpp"
 
 namespace modlane::host {
 
@@ -22,6 +23,25 @@ class StandIns {
   const Column& secret_;
   std::vector<Integer> numbers_;
   std::vector<Status> status_;
+};
+
+// The constants of a tile at a time, which then stay in the cache. It is for one step of classical
+// reduction with a modulus per item.
+class TileSetUp {
+ public:
+  // In place of set_up(). The moduli must outlive the group.
+  static void defer(Group& group, const Column& moduli);
+
+  TileSetUp(const Group& group, const kernels::Code& code, std::size_t most_packs);
+
+  // For these lanes' items. They last until the next call.
+  const Limb* constants(Selection items, std::size_t packs);
+
+ private:
+  const Group& group_;
+  kernels::ConstantMaker maker_;
+  bool needs_radix_;
+  WipedLimbs constants_;
 };
 
 }  // namespace modlane::host

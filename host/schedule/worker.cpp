@@ -1,23 +1,17 @@
 #include "host/schedule/worker.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cstring>
 #include <numeric>
 #include <utility>
 
 #include "host/schedule/outcome.hpp"
+#include "host/schedule/transpose.hpp"
+#include "host/schedule/wipe_stack.hpp"
 #include "modlane/interrupt.hpp"
 #include "modlane/secrets.hpp"
 
 namespace modlane::host {
 namespace {
-
-// Kernels keep their numbers in the workspace, but registers that they spill land on the stack.
-[[gnu::noinline]] void wipe_stack() {
-  std::array<char, 16384> frames;
-  explicit_bzero(frames.data(), frames.size());
-}
 
 // Of the next round, or else of the next tile.
 std::size_t rows_ahead(Selection selection, std::size_t tile_lanes) {
@@ -33,79 +27,12 @@ void prefetch(const Limb* rows, std::size_t ahead, std::size_t count) {
   }
 }
 
-// Two by two, which any 64-bit processor does in vector registers.
-void transpose_pair(Limb* to, std::size_t step, const Limb* first, const Limb* second) {
-  using Pair [[gnu::vector_size(16), gnu::aligned(8), gnu::may_alias]] = Limb;
-  const Pair upper = *reinterpret_cast<const Pair*>(first);
-  const Pair lower = *reinterpret_cast<const Pair*>(second);
-  *reinterpret_cast<Pair*>(to) = Pair{upper[0], lower[0]};
-  *reinterpret_cast<Pair*>(to + step) = Pair{upper[1], lower[1]};
-}
-
-// Rows of an even number of words that is known, so that only one loop is left.
-template <std::size_t Columns>
-void transpose_short_rows(Limb* to, const Limb* from, std::size_t rows) {
-  for (std::size_t r = 0; r < rows; r += 2, from += 2 * Columns) {
-    for (std::size_t c = 0; c < Columns; c += 2) {
-      transpose_pair(to + c * rows + r, rows, from + c, from + Columns + c);
-    }
-  }
-}
-
-void transpose(Limb* to, const Limb* from, std::size_t rows, std::size_t columns) {
-  if (rows % 2 == 0 && columns == 4) return transpose_short_rows<4>(to, from, rows);
-  if (rows % 2 == 0 && columns == 6) return transpose_short_rows<6>(to, from, rows);
-  if (rows % 2 == 0 && columns == 8) return transpose_short_rows<8>(to, from, rows);
-  const std::size_t even_rows = rows & ~std::size_t{1};
-  const std::size_t even_columns = columns & ~std::size_t{1};
-  for (std::size_t c = 0; c < even_columns; c += 2) {
-    for (std::size_t r = 0; r < even_rows; r += 2) {
-      transpose_pair(to + c * rows + r, rows, from + r * columns + c, from + (r + 1) * columns + c);
-    }
-  }
-  for (std::size_t c = 0; even_rows != rows && c < even_columns; ++c) {
-    to[c * rows + even_rows] = from[even_rows * columns + c];
-  }
-  for (std::size_t r = 0; even_columns != columns && r < rows; ++r) {
-    to[even_columns * rows + r] = from[r * columns + even_columns];
-  }
-}
-
-NumberView view_of(const NumberView& number) { return number; }
-using host::view_of;
-
-// One pack of numbers that lie anywhere: a vector for each word.
-template <class Number>
-void transpose_numbers(Limb* to, const Number* numbers, std::size_t lanes, std::size_t words) {
-  const auto finish = [=](std::size_t lane, std::size_t done) {
-    const NumberView number = view_of(numbers[lane]);
-    for (std::size_t i = done; i < words; ++i) {
-      to[i * lanes + lane] = i < number.size ? number.limbs[i] : 0;
-    }
-  };
-  for (std::size_t lane = 0; lane + 1 < lanes; lane += 2) {
-    const NumberView first = view_of(numbers[lane]);
-    const NumberView second = view_of(numbers[lane + 1]);
-    const std::size_t both = std::min(first.size, second.size) & ~std::size_t{1};
-    for (std::size_t i = 0; i < both; i += 2) {
-      transpose_pair(to + i * lanes + lane, lanes, first.limbs + i, second.limbs + i);
-    }
-    if (both == words) continue;
-    finish(lane, both);
-    finish(lane + 1, both);
-  }
-  if (lanes % 2 != 0) finish(lanes - 1, 0);
-}
-
 }  // namespace
 
 Worker::Worker(const Job& job, const GroupPlan& plan)
-    : job_(job),
-      plan_(plan),
+    : plan_(plan),
       group_(job.partition.groups[plan.group]),
       lanes_(group_.layout.lanes),
-      ports_(plan.ports),
-      places_(job.outputs.begin(), job.outputs.end()),
       staged_(plan.ports.size()),
       inputs_(plan.ports.size()),
       outputs_(job.outputs.size()) {
@@ -133,16 +60,9 @@ Worker::Worker(const Job& job, const GroupPlan& plan)
     outputs_[i].data = memory_.data() + starts[plan.ports.size() + i];
   }
   for (std::size_t port = 0; port < plan.ports.size(); ++port) {
-    const Column& column = plan.ports[port];
     staged_[port] = memory_.data() + starts[port];
-    if (column.is_arguments) {
-      inputs_[port] = {.length = std::ssize(column.arguments),
-                       .arguments = column.arguments.data()};
-    } else if (column.shared && plan.compiled->reads[port]) {
-      pack(port, 1);
-      inputs_[port].step = 0;
-    }
   }
+  if (group_.moduli) set_up_.emplace(group_, plan.compiled->code, plan.tile_packs);
   tile_ = {.modulus_bits = group_.longest,
            .constants_step = group_.constants_step,
            .kept_constants = group_.kept_constants.get(),
@@ -151,9 +71,32 @@ Worker::Worker(const Job& job, const GroupPlan& plan)
            .failed = plan.compiled->can_fail ? memory_.data() + failed : nullptr,
            .sink = this,
            .workspace = memory_.data()};
+  start(job);
 }
 
-Worker::~Worker() { wipe_stack(); }
+Worker::~Worker() { wipe_stack<kernel_stack_bytes>(); }
+
+void Worker::start(const Job& job) {
+  job_ = &job;
+  ports_ = plan_.ports;
+  places_.assign(job.outputs.begin(), job.outputs.end());
+  for (std::size_t port = 0; port < ports_.size(); ++port) {
+    const Column& column = ports_[port];
+    if (column.is_arguments) {
+      inputs_[port] = {.length = std::ssize(column.arguments),
+                       .arguments = column.arguments.data()};
+    } else if (column.shared && plan_.compiled->reads[port]) {
+      items_ = {};
+      pack(port, 1);
+      inputs_[port].step = 0;
+    }
+  }
+}
+
+void Worker::wipe() {
+  explicit_bzero(memory_.data(), memory_.size() * sizeof(Limb));
+  wipe_stack<kernel_stack_bytes>();
+}
 
 bool Worker::takes_rows(const Column& column) const {
   return group_.backend->offloads() && group_.items.empty() && column.limbs != nullptr &&
@@ -189,23 +132,24 @@ void Worker::run_tile(std::size_t first_pack, std::size_t packs) {
 
   tile_.first_pack = first_pack;
   tile_.packs = packs;
-  tile_.constants = group_.constants.data() + first_lane * group_.constants_step;
+  tile_.constants = set_up_ ? set_up_->constants(items_, packs)
+                            : group_.constants.data() + first_lane * group_.constants_step;
   run_round();
-  if (job_.rounds == 1) return;
+  if (job_->rounds == 1) return;
 
-  for (std::size_t round = 1; round < job_.rounds; ++round) {
+  for (std::size_t round = 1; round < job_->rounds; ++round) {
     for (Column& column : ports_) column.selection.next_round();
     for (Place& place : places_) place.selection.next_round();
     Interrupter::poll();
     run_round();
   }
   ports_ = plan_.ports;
-  std::ranges::copy(job_.outputs, places_.begin());
+  std::ranges::copy(job_->outputs, places_.begin());
 }
 
 bool Worker::in_reach(const Resident& resident, Selection selection) const {
   if (!selection.consecutive()) return false;
-  if (selection.first == 0 && resident.partition->count == job_.partition.count) return true;
+  if (selection.first == 0 && resident.partition->count == job_->partition.count) return true;
   // The padding of a last pack would lie on other items, and a device's tile on other shards.
   return !group_.backend->offloads() && selection.first % lanes_ == 0 && in_a_row();
 }
@@ -287,11 +231,11 @@ void Worker::run_round() {
 bool Worker::collect_failures() {
   const std::span<Limb> failed(tile_.failed, plan_.compiled->can_fail ? real_lanes_ : 0);
   declassify(failed);
-  if (in_a_row() && all_zero(failed) && all_zero(job_.status.subspan(items_[0], real_lanes_))) {
+  if (in_a_row() && all_zero(failed) && all_zero(job_->status.subspan(items_[0], real_lanes_))) {
     return false;
   }
   for (std::size_t lane = 0; lane < failed.size(); ++lane) {
-    Status& status = job_.status[items_[lane]];
+    Status& status = job_->status[items_[lane]];
     if (status == Status::ok && failed[lane] != 0) status = Status::no_inverse;
   }
   return true;
@@ -316,10 +260,10 @@ void Worker::pack(std::size_t port, std::size_t packs) {
     const std::size_t words = column.rows.width;
     const Limb* from = column[items_[0]].limbs;
     // The processor's own prefetching does better when each round follows on from the last.
+    const kernels::Transposer transposer = plan_.executable->transposer(words);
     const bool straight = std::cmp_equal(column.selection.round_step, count);
     for (Limb* to = staged_[port]; packs-- != 0; to += (1 + words) * lanes, from += words * lanes) {
-      std::fill_n(to, lanes, 0);
-      transpose(to + lanes, from, lanes, words);
+      rows_to_pack(transposer, to, from, lanes, words);
       if (!straight) prefetch(from, rows_ahead(column.selection, count) * words, lanes * words);
     }
     inputs_[port] = {staged_[port], 1 + words, static_cast<unsigned>(words),
@@ -371,12 +315,13 @@ void Worker::unpack(std::size_t output, bool any_failed) {
   const std::size_t words = outputs_[output].step;
   const bool whole_rows = in_a_row() && place.selection.consecutive() &&
                           place.rows.offsets == nullptr && place.rows.width == words;
+  const auto to_rows = plan_.executable->transposer(words).to_rows;
   const Limb* pack = outputs_[output].data;
   const std::size_t staged = gives_rows(place, words) ? 0 : real_lanes_;
   for (std::size_t first = 0; first < staged; first += lanes, pack += words * lanes) {
     if (whole_rows) {
       Limb* to = place[items_[first]].data();
-      transpose(to, pack, words, lanes);
+      to_rows != nullptr ? to_rows(to, pack) : transpose(to, pack, words, lanes);
       prefetch(to, rows_ahead(place.selection, real_lanes_) * words, lanes * words);
       continue;
     }
@@ -388,7 +333,7 @@ void Worker::unpack(std::size_t output, bool any_failed) {
     }
   }
   for (std::size_t lane = 0; any_failed && lane < real_lanes_; ++lane) {
-    if (job_.status[items_[lane]] != Status::ok) std::ranges::fill(place[items_[lane]], 0);
+    if (job_->status[items_[lane]] != Status::ok) std::ranges::fill(place[items_[lane]], 0);
   }
 }
 

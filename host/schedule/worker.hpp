@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "host/schedule/job.hpp"
+#include "host/schedule/set_up.hpp"
 
 namespace modlane::host {
 
@@ -15,6 +16,10 @@ class Worker final : kernels::EmitSink {
   Worker& operator=(const Worker&) = delete;
 
   [[nodiscard]] const GroupPlan& plan() const { return plan_; }
+  // A worker starts on the job that it was made for. After wipe(), it can start on another that has
+  // the same plan.
+  void start(const Job& job);
+  void wipe();
   // Runs the task that starts at this pack.
   void run(std::size_t first_pack, std::vector<Emitted>& emitted);
 
@@ -36,7 +41,7 @@ class Worker final : kernels::EmitSink {
   void unpack(std::size_t output, bool any_failed);
   void emit(std::size_t lane, std::uint32_t tag, const Limb* words, unsigned count) override;
 
-  const Job& job_;
+  const Job* job_ = nullptr;
   const GroupPlan& plan_;
   const Group& group_;
   std::size_t lanes_;
@@ -45,6 +50,7 @@ class Worker final : kernels::EmitSink {
   std::vector<Residues> copies_;
   std::vector<std::size_t> own_rows_, rows_;
   WipedLimbs memory_;
+  std::optional<TileSetUp> set_up_;
   std::vector<Limb*> staged_;  // By port.
   std::vector<kernels::Input> inputs_;
   std::vector<kernels::Output> outputs_;

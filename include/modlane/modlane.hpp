@@ -16,3 +16,4 @@
 #include "modlane/status.hpp"
 #include "modlane/text.hpp"
 #include "modlane/values.hpp"
+#include "modlane/words.hpp"

@@ -1,6 +1,7 @@
 #include "kernels/field/constants.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "kernels/field/reductions.hpp"
@@ -40,6 +41,17 @@ Limb carry(Limb* x, unsigned n, unsigned bits, Limb in) {
 void halve(Limb* x, unsigned n, unsigned bits, Limb top) {
   for (unsigned i = 0; i < n; ++i)
     x[i] = x[i] >> 1 | ((i + 1 < n ? x[i + 1] : top) & 1) << (bits - 1);
+}
+
+// For 2^127 <= d < 2^128: less than 2^255 / (d + 1), by under 40. A quotient of words is short by
+// under 2^-62 of it, and Newton's step squares that.
+__uint128_t short_reciprocal(__uint128_t d) {
+  constexpr __uint128_t half = __uint128_t{1} << 127;
+  const __uint128_t high = d >> 64;
+  const auto guess = static_cast<Limb>((half - 1) / (high + 1));
+  const __uint128_t product = high * guess + (__uint128_t{guess} * static_cast<Limb>(d) >> 64) + 1;
+  const auto error = static_cast<Limb>((half - product) >> 2);
+  return (__uint128_t{guess} << 64) + (__uint128_t{guess} * error >> 61) - 3;
 }
 
 }  // namespace
@@ -92,6 +104,44 @@ void ConstantMaker::write_from_powers(Words m, Words lower, Words higher, Limb* 
   lane[std::size_t{at_.one + BipartiteShape(n).low} * layout_.lanes] = 1;
   write_quotients(m, higher, lane);
   write_wrapped_factor(lane);
+}
+
+// The reciprocal has at most 120 bits, so it is short by under 1 + 40 / 2^8.
+void ConstantMaker::write_for_one_step(Words m, Limb* lane) const {
+  const unsigned n = layout_.limbs;
+  const unsigned bits = layout_.limb_bits;
+  const std::size_t lanes = layout_.lanes;
+  const Limb mask = (Limb{1} << bits) - 1;
+  Limb* modulus = lane + at_.modulus * lanes;
+  Limb* complement = lane + at_.complement * lanes;
+  const Limb* next = m.data();
+  const Limb* const end = next + m.size();
+  Limb rest = 0;
+  Limb borrow = 0;
+  for (unsigned i = 0, held = 0; i < n; ++i, held -= bits, modulus += lanes, complement += lanes) {
+    Limb limb = rest;
+    rest >>= bits;
+    if (held < bits) {
+      const Limb word = next != end ? *next++ : 0;
+      limb |= word << held;
+      rest = word >> (bits - held);
+      held += 64;
+    }
+    *modulus = limb &= mask;
+    const Limb difference = 0 - limb - borrow;
+    *complement = difference & mask;
+    borrow = difference >> 63;
+  }
+  lane[at_.one * lanes] = m.size() == 1 && m[0] == 1 ? 0 : 1;
+
+  const auto below_top = [&](std::size_t i) { return i < m.size() ? m[m.size() - 1 - i] : 0; };
+  const int zeros = std::countl_zero(m.back());
+  const __uint128_t top =
+      (__uint128_t{m.back()} << 64 | below_top(1)) << zeros | below_top(2) >> 1 >> (63 - zeros);
+  __uint128_t reciprocal = short_reciprocal(top) >> (127 + 64 * m.size() - zeros - (n + 1) * bits);
+  for (unsigned i = at_.inverse; i < at_.odd_part; ++i, reciprocal >>= bits) {
+    lane[i * lanes] = static_cast<Limb>(reciprocal) & mask;
+  }
 }
 
 void ConstantMaker::write_montgomery(mpz_srcptr m, Limb* lane) {

@@ -31,6 +31,10 @@ class ConstantMaker {
   // As write(), given those powers. The time depends only on how many words each number has.
   void write_from_powers(Words m, Words lower, Words higher, Limb* lane) const;
 
+  // For classical reduction, in a lane of zeros or of another modulus. It leaves out what takes a
+  // long division: R mod m, which only long operands need, and the odd part.
+  void write_for_one_step(Words m, Limb* lane) const;
+
   // A descriptor names one of these, which fills in all the constants.
   void write_montgomery(mpz_srcptr m, Limb* lane);
   void write_incomplete(mpz_srcptr m, Limb* lane);

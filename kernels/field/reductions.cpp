@@ -27,7 +27,14 @@ constexpr std::array descriptors{
     Descriptor{.reducer = Reducer::barrett,
                .option = "barrett",
                .takes = Moduli::any,
-               .write_constants = &ConstantMaker::write_barrett},
+               .write_constants = &ConstantMaker::write_barrett,
+               // For a lone product, which in Montgomery's form takes two.
+               .merit =
+                   [](const Request&, const Layout& layout) {
+                     return faster_if(
+                         layout.limbs > (layout.factor_bits == 32 ? 13 : 20) ||
+                         (layout.limbs >= 5 && unrolls_barrett(layout.limbs, layout.factor_bits)));
+                   }},
 
     Descriptor{.reducer = Reducer::classical,
                .option = "classical",

@@ -45,6 +45,7 @@ void probe() {
 
 constexpr auto ranges = ranges_32_bits<Avx2>;
 constexpr Transforms transforms = transforms_32_bits<Avx2>;
+constexpr WordKernel words = words_32_bits<Avx2>;
 
 }  // namespace
 }  // namespace modlane::kernels
@@ -66,6 +67,7 @@ const Backend& avx2_backend() {
       {.name = "avx2", .fewest_items = 3, .trusted_with_keys = true, .probe = {probe, 4}},
       {.ranges = ranges,
        .transforms = &transforms,
+       .words = words,
        .why_unusable = why_unusable,
        .limb_seconds = 0.15e-9,
        .fewest_packs = 4});

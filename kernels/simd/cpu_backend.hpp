@@ -24,6 +24,7 @@ struct SizeRange {
 struct CpuTraits {
   std::span<const SizeRange> ranges{};
   const Transforms* transforms = nullptr;
+  WordKernel words = nullptr;
   std::string_view (*why_unusable)() = [] { return std::string_view(); };
   unsigned karatsuba_leaf = 16;  // Halving pays while the halves have at least this many limbs.
   // A product of n limbs takes an item about n^2 + 4 times this, on a processor of today.
@@ -91,6 +92,8 @@ class CpuBackend final : public Backend {
   [[nodiscard]] std::unique_ptr<const Executable> prepare(const Layout& layout,
                                                           const Code& code) const override;
   [[nodiscard]] const Transforms* transforms() const override { return traits_.transforms; }
+  [[nodiscard]] bool adds_products() const override { return true; }
+  [[nodiscard]] WordKernel words() const override { return traits_.words; }
 
  private:
   CpuTraits traits_;

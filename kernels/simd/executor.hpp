@@ -368,10 +368,9 @@ class Executor {
   }
 
   void read(const Instruction in) {
-    if (indices_[in.b] == 0 && n_ <= most_unrolled_read_limbs) {
+    if (indices_[in.b] == 0) {
       const Input& port = tile_.inputs[in.a];
-      return run_block<ReadBlock<L>, most_unrolled_read_limbs>(
-          n_, residue(in.r), input(in.a, 0) + 1, port.words, port.step, packs_);
+      return read_limbs<L>(residue(in.r), n_, input(in.a, 0) + 1, port.words, port.step, packs_);
     }
     for (std::size_t p = 0; p < packs_; ++p) {
       repack<L, L::bits, 64>(residue(in.r, p), n_, input(in.a, p) + 1, tile_.inputs[in.a].words,

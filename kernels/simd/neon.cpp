@@ -5,6 +5,7 @@
 #include <arm_neon.h>
 
 #include "kernels/simd/ranges.hpp"
+#include "kernels/simd/scalar_isa.hpp"
 
 namespace modlane::kernels {
 namespace {
@@ -56,6 +57,8 @@ constexpr std::array ranges{
     Range<Lanes<27>, 132, 0, 456>::describe(),
 };
 constexpr Transforms transforms = TransformKernels<Lanes<32>>::describe(3e-9);
+// Two lanes do not make up for building a product of words from four.
+constexpr WordKernel words = words_64_bits<ScalarIsa>;
 
 // No product waits for another, so one register takes them all.
 void probe() {
@@ -77,7 +80,7 @@ const Backend& neon_backend() {
        .needs_trial = true,
        .trusted_with_keys = true,
        .probe = {probe, 2}},
-      {.ranges = ranges, .transforms = &transforms, .limb_seconds = 0.4e-9});
+      {.ranges = ranges, .transforms = &transforms, .words = words, .limb_seconds = 0.4e-9});
   return backend;
 }
 

@@ -24,6 +24,7 @@ const Backend& portable_backend() {
       {.name = "portable", .trusted_with_keys = true, .probe = {probe}},
       {.ranges = ranges_64_bits<ScalarIsa>,
        .transforms = &transforms_64_bits<ScalarIsa>,
+       .words = words_64_bits<ScalarIsa>,
        .limb_seconds = 0.8e-9});
   return backend;
 }

@@ -4,6 +4,8 @@
 #include "kernels/simd/executor.hpp"
 #include "kernels/simd/mul/interleaved.hpp"
 #include "kernels/simd/mul/separated.hpp"
+#include "kernels/simd/ops/dot.hpp"
+#include "kernels/simd/ops/rows.hpp"
 #include "kernels/simd/reduce/barrett.hpp"
 #include "kernels/simd/reduce/bipartite.hpp"
 #include "kernels/simd/reduce/classical.hpp"
@@ -17,6 +19,7 @@
 #include "kernels/simd/split_lanes.hpp"
 #include "kernels/simd/transforms.hpp"
 #include "kernels/simd/whole_lanes.hpp"
+#include "kernels/simd/words.hpp"
 
 namespace modlane::kernels {
 
@@ -63,6 +66,17 @@ class Range {
     } else {
       if (layout.limbs != N || layout.karatsuba_levels != 0) return montgomery<N + 1>(layout);
       return interleaved_kernels<MontgomeryRounds<L, N>>();
+    }
+  }
+
+  template <int N = First>
+  static ProductKernels<L> barrett(const Layout& layout) {
+    if constexpr (N > Last || !unrolls_barrett(N, L::factor_bits)) {
+      return separated_kernels<Barrett<L>>;
+    } else {
+      if (layout.limbs != N || layout.karatsuba_levels != 0) return barrett<N + 1>(layout);
+      return {&interleaved<L, BarrettRounds<L, N>, false>,
+              &interleaved<L, BarrettRounds<L, N>, false>};
     }
   }
 
@@ -130,7 +144,7 @@ class Range {
       case Reducer::montgomery:
         return {montgomery(layout)};
       case Reducer::barrett:
-        return {separated_kernels<Barrett<L>>};
+        return {barrett(layout)};
       case Reducer::classical:
         return {separated_kernels<Classical<L>>};
       case Reducer::pseudo_mersenne:
@@ -172,6 +186,12 @@ class Range {
 
     [[nodiscard]] Fault run(const Tile& tile) const override {
       return Executor<L>(*this, tile, kernels_, sums_).run(code());
+    }
+    [[nodiscard]] Transposer transposer(std::size_t words) const override {
+      return transposer_for<L>(words);
+    }
+    void add_products(const Tile& tile) const override {
+      kernels::add_products<L>(layout(), tile, tile.workspace + workspace_limbs(1));
     }
 
    private:

@@ -71,6 +71,11 @@ struct WordLanes {
     MODLANE_EACH_STREAM(Isa::equal(a.raw[s], b.raw[s]));
   }
   MODLANE_INLINE static V negative(const V& a) { MODLANE_EACH_STREAM(Isa::negative(a.raw[s])); }
+  // Without a sign.
+  MODLANE_INLINE static V below(const V& a, const V& b) {
+    constexpr Limb mask = sizeof(Raw) == sizeof(Limb) ? ~Limb{0} : 1;  // Vectors compare to masks.
+    MODLANE_EACH_STREAM(Isa::opaque(Raw(a.raw[s] < b.raw[s]) * mask));
+  }
   MODLANE_INLINE static V shift_signed(const V& a, unsigned count) {
     MODLANE_EACH_STREAM(Raw(typename Isa::Signed(a.raw[s]) >> count));
   }

@@ -41,37 +41,54 @@ nb::dict options_of(const Engine& engine) {
   return options;
 }
 
-Operand from_ints(const nb::tuple& items) {
-  std::vector<Integer> numbers(items.size());
-  for (std::size_t i = 0; i < numbers.size(); ++i) {
-    PyObject* item = PyTuple_GET_ITEM(items.ptr(), i);
-    if (!read_int(item, numbers[i])) {
-      nb::raise_type_error("item %zu: expected an integer, not %s", i, Py_TYPE(item)->tp_name);
-    }
-  }
-  return {std::move(numbers)};
+// An operand that keeps what it views.
+struct ListOperand : Operand {
+  ListOperand(const Operand& view, std::unique_ptr<Numbers> viewed)
+      : Operand(view), numbers(std::move(viewed)) {}
+
+  std::shared_ptr<const Numbers> numbers;
+};
+
+// With `exact`, each item keeps its own length, as an exponent should.
+ListOperand from_ints(const nb::tuple& items, bool exact, std::size_t first) {
+  auto numbers = std::make_unique<Numbers>();
+  numbers->append_all(items, first);
+  const Operand view = exact ? numbers->integers() : numbers->operand();
+  return {view, std::move(numbers)};
 }
 
-// The items as rows of limbs and their width, which saves allocating each. None unless all are
-// ints that are not negative, and so alike in length that little of the rows is padding.
-std::optional<std::pair<SecretLimbs, std::size_t>> pack_ints(const nb::tuple& tuple) {
-  const std::span<PyObject* const> items(PySequence_Fast_ITEMS(tuple.ptr()), tuple.size());
-  std::size_t width = 1;
-  std::size_t filled = 0;
-  for (PyObject* item : items) {
-    if (PyLong_Check(item) == 0) return {};
-    const Digits digits(item);
-    if (digits.negative()) return {};
-    width = std::max(width, digits.limbs());
-    filled += digits.limbs() + 1;
+// The items' limbs, one after another, and how many each has. With no `bits`, as few as will do.
+std::pair<nb::bytearray, std::size_t> pack_ints(const nb::tuple& items,
+                                                std::optional<std::size_t> bits) {
+  Numbers numbers;
+  numbers.append_all(items);
+  const std::span<const Integer> integers = numbers.integers();
+  std::size_t longest = 1;
+  for (std::size_t i = 0; i < integers.size(); ++i) {
+    const std::size_t most = bits.value_or(max_operand_bits);
+    longest = std::max(longest, bit_length(integers[i]));
+    if (integers[i] < 0 || longest > most) {
+      throw Error("item " + std::to_string(i) + " is negative or longer than " +
+                  std::to_string(most) + " bits");
+    }
   }
-  if (64 * width > max_modulus_bits || width * items.size() > 2 * filled) return {};
-  SecretLimbs rows;
-  rows.limbs.resize(width * items.size());
-  for (std::size_t i = 0; i < items.size(); ++i) {
-    Digits(items[i]).copy_to(std::span(rows.limbs).subspan(i * width, width));
+  const std::size_t width = (bits.value_or(longest) + 63) / 64;
+  nb::bytearray bytes;
+  bytes.resize(integers.size() * width * sizeof(Limb));
+  auto* row = static_cast<Limb*>(bytes.data());
+  for (const Integer& each : integers) {
+    std::fill(std::ranges::copy(limbs_of(each), row).out, row + width, 0);
+    row += width;
   }
-  return std::pair(std::move(rows), width);
+  return {std::move(bytes), width};
+}
+
+nb::object unpack_ints(const LimbRows<const Limb>& rows) {
+  nb::object list = new_list(rows.shape(0));
+  for (std::size_t i = 0; i < rows.shape(0); ++i) {
+    set_item(list, i, make_int({rows.data() + i * rows.shape(1), rows.shape(1)}));
+  }
+  return list;
 }
 
 // Up to `count` items from `first` on, of an operand that has a row of limbs for each.
@@ -86,14 +103,8 @@ Operand from_rows(std::span<const Limb> limbs, std::size_t width, bool shared) {
 }
 
 nb::object to_ints(const Results& results) {
-  nb::object list = nb::steal(PyList_New(static_cast<Py_ssize_t>(results.size())));
-  if (!list.is_valid()) throw nb::python_error();
-  for (std::size_t i = 0; i < results.size(); ++i) {
-    PyObject* item =
-        results.status(i) == Status::ok ? make_int(results.limbs(i)) : Py_NewRef(Py_None);
-    if (item == nullptr) throw nb::python_error();
-    PyList_SET_ITEM(list.ptr(), i, item);
-  }
+  nb::object list = new_list(results.size());
+  set_items(list, 0, results);
   return list;
 }
 
@@ -210,7 +221,6 @@ void bind_secret(nb::module_& module) {
             return SecretLimbs{{limbs.data(), limbs.data() + limbs.size()}};
           },
           nb::arg("limbs").noconvert())
-      .def_static("of_ints", &pack_ints)
       .def("size", [](const SecretLimbs& secret) { return secret.limbs.size(); })
       .def(
           "operand",
@@ -229,7 +239,7 @@ void bind_arithmetic(nb::module_& module) {
   module.def("modulus", [](std::string_view text) { return Modulus(text).value(); });
   nb::class_<Operand>(module, "Operand")
       .def_static("of_int", [](Integer value) { return Operand(std::move(value)); })
-      .def_static("of_ints", &from_ints)
+      .def_static("of_ints", &from_ints, nb::arg(), nb::arg("exact") = false, nb::arg("first") = 0)
       .def_static("of_batch", [](Batch batch) { return Operand(std::move(batch)); })
       .def_static("of_results", [](Results results) { return Operand(std::move(results)); })
       .def_static("of_arguments",
@@ -242,6 +252,9 @@ void bind_arithmetic(nb::module_& module) {
             return from_rows({rows.data(), rows.size()}, rows.shape(1), shared);
           },
           nb::arg("rows").noconvert(), nb::arg("shared"), nb::keep_alive<0, 1>());
+  const nb::class_<ListOperand, Operand> list_operand(module, "ListOperand");
+  module.def("pack_ints", &pack_ints, nb::arg(), nb::arg().none());
+  module.def("unpack_ints", &unpack_ints, nb::arg().noconvert());
   bind_secret(module);
   nb::class_<Results>(module, "Results")
       .def("size", &Results::size)

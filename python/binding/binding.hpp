@@ -13,6 +13,7 @@
 #include "integers.hpp"
 #include "modlane/item_results.hpp"
 #include "modlane/operand.hpp"
+#include "modlane/results.hpp"
 #include "modlane/status.hpp"
 #include "modlane/wiped.hpp"
 #include "unlocked.hpp"
@@ -28,9 +29,34 @@ struct SecretLimbs {
   [[nodiscard]] Operand::SharedLimbs shared() const { return {limbs}; }
 };
 
+// Each of its items must be set before Python sees it.
+inline nb::object new_list(std::size_t size) {
+  nb::object list = nb::steal(PyList_New(static_cast<Py_ssize_t>(size)));
+  if (!list.is_valid()) throw nb::python_error();
+  return list;
+}
+
+// Takes over the item, which is null if Python could not make it.
+inline void set_item(nb::handle list, std::size_t index, PyObject* item) {
+  if (item == nullptr) throw nb::python_error();
+  PyList_SET_ITEM(list.ptr(), index, item);
+}
+
+// From `first` on, with None for an item that failed.
+inline void set_items(nb::handle list, std::size_t first, const Results& results) {
+  const bool ok = results.ok();
+  for (std::size_t i = 0, size = results.size(); i < size; ++i) {
+    const bool good = ok || results.status(i) == Status::ok;
+    set_item(list, first + i, good ? make_int(results.limbs(i)) : Py_NewRef(Py_None));
+  }
+}
+
 // None at all if every item is ok.
 template <class Items>
 std::vector<std::string_view> statuses(const Items& items) {
+  if constexpr (requires { items.ok(); }) {
+    if (items.ok()) return {};
+  }
   const std::size_t size = items.size();
   std::size_t good = 0;
   while (good < size && items.status(good) == Status::ok) ++good;
@@ -66,6 +92,7 @@ inline std::function<void(std::string_view)> borrowed(nb::handle function) {
 }
 
 void bind_arithmetic(nb::module_& module);
+void bind_direct(nb::module_& module);
 void bind_formulas(nb::module_& module);
 void bind_resident(nb::module_& module);
 void bind_factoring(nb::module_& module);

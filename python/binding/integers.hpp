@@ -3,31 +3,39 @@
 
 #include <nanobind/nanobind.h>
 
-#include <bit>
 #include <cstdint>
 #include <span>
+#include <vector>
 
-#include "modlane/integer.hpp"
+#include "modlane/operand.hpp"
 
 namespace modlane::python {
 
-/// A view of an int's digits. Python's own conversion to bytes takes several times as long.
-class Digits {
+/// The items of a list as an operand, in one block of limbs. Allocating an Integer for each would
+/// take longer than their products.
+class Numbers {
  public:
-  explicit Digits(PyObject* number) noexcept;
+  Numbers();
 
-  [[nodiscard]] bool negative() const { return negative_; }
-  /// How many the magnitude fills; none for 0.
-  [[nodiscard]] std::size_t limbs() const {
-    if (digits_.empty()) return 0;
-    return ((digits_.size() - 1) * PyLong_SHIFT + std::bit_width(digits_.back()) + 63) / 64;
-  }
-  /// Writes the magnitude to the first limbs() of these.
-  void copy_to(std::span<Limb> limbs) const noexcept;
+  /// False, with nothing added, unless the item is an int or an mpz. It runs no Python code.
+  bool append(PyObject* item);
+  /// Throws a TypeError that names the first item with no __index__, counting from `first`.
+  void append_all(const nanobind::tuple& items, std::size_t first = 0);
+  void clear();
+
+  /// Views that last until the numbers change.
+  std::span<const Integer> integers();
+  /// The same, or where all are words an array of those, whose declared length is 64 bits.
+  Operand operand();
 
  private:
-  std::span<const digit> digits_;
-  bool negative_;
+  Limb* add_item(std::size_t limbs, bool negative);
+
+  const void* mpz_type_;
+  std::vector<Limb> limbs_;  // At least one for each item.
+  std::size_t used_ = 0;
+  std::vector<__mpz_struct> views_;
+  bool any_negative_ = false;
 };
 
 /// Takes whatever has __index__. False, with no Python error set, for anything else.

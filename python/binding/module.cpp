@@ -19,6 +19,7 @@ NB_MODULE(_core, module) {
   module.def("start_process", &Unlocked::start_process);
   Py_AtExit(&Unlocked::end_process);
   bind_arithmetic(module);
+  bind_direct(module);
   bind_formulas(module);
   bind_resident(module);
   bind_factoring(module);

@@ -15,7 +15,7 @@ from . import _core
 from ._engine import Options, engine
 from ._errors import checked
 from ._limbs import Array
-from ._operands import Column, Form, Operand, exponent, moduli, operand
+from ._operands import Column, Form, Operand, direct, exponent, moduli, operand
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -72,40 +72,47 @@ def _run(
     return checked(Form(operands, modulus).values(results, out), results.statuses())
 
 
+def _step(name: str, values: tuple[Any, ...], m: Modulus, out: Out, options: Options) -> Any:
+    result = direct(name, engine(options), values, m, out)
+    if result is not None:
+        return result
+    return _run(getattr(_core.Engine, name), [operand(x) for x in values], m, out, options)
+
+
 @_binary
 def add(a: Operand, b: Operand, m: Modulus, *, out: Out = None, **options: Unpack[Options]) -> Any:
     """a + b modulo m, for each item."""
-    return _run(_core.Engine.add, [operand(a), operand(b)], m, out, options)
+    return _step("add", (a, b), m, out, options)
 
 
 @_binary
 def sub(a: Operand, b: Operand, m: Modulus, *, out: Out = None, **options: Unpack[Options]) -> Any:
     """a - b modulo m, for each item."""
-    return _run(_core.Engine.sub, [operand(a), operand(b)], m, out, options)
+    return _step("sub", (a, b), m, out, options)
 
 
 @_binary
 def mul(a: Operand, b: Operand, m: Modulus, *, out: Out = None, **options: Unpack[Options]) -> Any:
     """a * b modulo m, for each item."""
-    return _run(_core.Engine.mul, [operand(a), operand(b)], m, out, options)
+    return _step("mul", (a, b), m, out, options)
 
 
 @_unary
 def neg(a: Operand, m: Modulus, *, out: Out = None, **options: Unpack[Options]) -> Any:
     """-a modulo m, for each item."""
-    return _run(_core.Engine.neg, [operand(a)], m, out, options)
+    return _step("neg", (a,), m, out, options)
 
 
 @_unary
 def sqr(a: Operand, m: Modulus, *, out: Out = None, **options: Unpack[Options]) -> Any:
     """a * a modulo m, for each item."""
-    return _run(_core.Engine.sqr, [operand(a)], m, out, options)
+    return _step("sqr", (a,), m, out, options)
 
 
 @_unary
 def reduce(a: Operand, m: Modulus, *, out: Out = None, **options: Unpack[Options]) -> Any:
     """a modulo m, for each item."""
-    return _run(_core.Engine.reduce, [operand(a)], m, out, options)
+    return _step("reduce", (a,), m, out, options)
 
 
 @_unary

@@ -178,7 +178,14 @@ class Batch:
         return self._like(self._resident.mul(resident_operand(other)))
 
     def __truediv__(self, other: Operand) -> Batch:
-        return self * (other if isinstance(other, Batch) else self * 0 + other).inv()
+        if isinstance(other, Batch):
+            return self * other.inv()
+        m = self._resident.modulus()
+        if m is not None and is_integer(other):
+            inverse = self._engine.inv(operand(other).core, operand(m).core)
+            if not inverse.statuses():
+                return self * inverse.ints()[0]
+        return self * (self * 0 + other).inv()
 
     def __rtruediv__(self, other: Operand) -> Batch:
         return self.inv() * other

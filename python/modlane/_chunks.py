@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from . import _core
 from ._batch import Batch, resident_operand
 from ._errors import Error
-from ._limbs import integers, is_array, ordered, require_sequence
+from ._limbs import is_array, ordered, require_sequence
 from ._operands import Column, is_iterated, operand
 from ._secret import Secret
 from ._shapes import Shape, describe, flatten
@@ -38,23 +38,14 @@ def pieces(items: Any, size: int) -> Iterator[tuple[Any, ...]]:
             return
 
 
-def _column(items: tuple[Any, ...], first: int = 0, packs: bool = True) -> Column:
-    try:
-        if items and not isinstance(items[0], int):
-            items = tuple(map(operator.index, items))
-        packed = _core.SecretLimbs.of_ints(items) if packs else None
-        core = packed[0].operand(packed[1], False) if packed else _core.Operand.of_ints(items)
-    except TypeError:
-        pass
-    else:
-        return Column(core, False)
-    return operand(integers(items, first))  # This names the item by its place in the whole.
+def _column(items: tuple[Any, ...], first: int = 0, exact: bool = False) -> Column:
+    return Column(_core.Operand.of_ints(items, exact, first), False)
 
 
-def _whole(value: Any, resident: bool, packs: bool = True) -> tuple[Column, int | None]:
+def _whole(value: Any, resident: bool, exact: bool = False) -> tuple[Column, int | None]:
     """An operand that is in memory, with its length unless it is shared."""
     if type(value) is list:
-        return _column(tuple(value), 0, packs), len(value)
+        return _column(tuple(value), 0, exact), len(value)
     if isinstance(value, Batch):
         if resident:
             return Column(resident_operand(value), False), len(value)
@@ -66,7 +57,7 @@ def _whole(value: Any, resident: bool, packs: bool = True) -> tuple[Column, int 
 
 
 def _parts(
-    value: Any, size: int, resident: bool, packs: bool
+    value: Any, size: int, resident: bool, exact: bool
 ) -> Iterator[tuple[Column, int | None]]:
     """The same for each of its chunks."""
     starts = itertools.count(0, size)
@@ -77,7 +68,7 @@ def _parts(
             )
     elif is_iterated(value):
         for first, items in zip(starts, pieces(value, size), strict=False):
-            yield _column(items, first, packs), len(items)
+            yield _column(items, first, exact), len(items)
     else:
         column, length = _whole(value, resident)
         if length is None:
@@ -102,20 +93,20 @@ def _needs_chunks(value: Any, size: int) -> bool:
 
 
 def of_columns(
-    values: Sequence[Any], size: int, resident: bool, packs: bool = True
+    values: Sequence[Any], size: int, resident: bool, exact: bool = False
 ) -> Iterator[Chunk]:
     """Only the first chunk can be empty. Batches are read back unless `resident`.
 
-    With `packs`, integers go in rows of limbs. That is quicker, but gives them all one length.
+    `exact` is that of operand().
     """
     iterated = [each for each in values if _needs_chunks(each, size)]
     if not iterated:
-        yield _chunk([_whole(each, resident, packs) for each in values])
+        yield _chunk([_whole(each, resident, exact) for each in values])
         return
     iterators = [id(each) for each in iterated if hasattr(each, "__next__")]
     if len(set(iterators)) != len(iterators):
         raise Error("one iterator cannot be two operands; split it with itertools.tee")
-    sources = [_parts(each, size, resident, packs) for each in values]
+    sources = [_parts(each, size, resident, exact) for each in values]
     for first in itertools.count(0, size):
         chunk = _chunk([next(each) for each in sources], first)
         if chunk.size or not first:

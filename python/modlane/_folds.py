@@ -17,7 +17,7 @@ from ._engine import Options, engine, options_of
 from ._errors import OK, Error, ItemError, checked
 from ._fuse import Fused
 from ._limbs import is_integer
-from ._operands import LIMBS, Column, Form, Operand, exponent, is_iterated, moduli, operand
+from ._operands import LIMBS, Column, Form, Operand, direct, exponent, is_iterated, moduli, operand
 from ._recording import Function, Parameter, Recording
 from ._shapes import Shape, count_leaves, describe, flatten, nest
 from ._values import Residue
@@ -86,13 +86,15 @@ def _outputs(results: _core.Results, parts: int) -> list[_core.Operand]:
 
 
 def _total(
-    fold: Callable[..., _core.Results],
+    name: str,
     combine: Callable[..., _core.Results],
-    values: list[Any],
+    values: tuple[Any, ...],
     m: Modulus | None,
     out: Out,
     options: Options,
 ) -> Any:
+    if out is None and (total := direct(name, engine(options), values, m, None)) is not None:
+        return total
     call = _Call(values, m, options)
     lanes, modulus = call.engine, call.modulus
     if out is not None:  # Before an iterator is used up.
@@ -100,7 +102,7 @@ def _total(
         Form([], modulus).check_out(out, 1, width)
 
     def extend(before: list[_core.Operand], columns: list[_core.Operand]) -> _core.Results:
-        own = fold(lanes, *columns, modulus.core)
+        own: _core.Results = getattr(lanes, name)(*columns, modulus.core)
         return combine(lanes, *before, *_outputs(own, 1), modulus.core) if before else own
 
     results = call.total(_chunks.of_columns(values, _chunks.SIZE, call.resident), extend)
@@ -122,7 +124,7 @@ def sum(
     >>> sum(range(101), 1000)
     50
     """
-    return _total(_core.Engine.sum, _core.Engine.add, [a], m, out, options)
+    return _total("sum", _core.Engine.add, (a,), m, out, options)
 
 
 @overload
@@ -137,7 +139,7 @@ def prod(
     >>> prod(range(1, 101), 101)
     100
     """
-    return _total(_core.Engine.prod, _core.Engine.mul, [a], m, out, options)
+    return _total("prod", _core.Engine.mul, (a,), m, out, options)
 
 
 @overload
@@ -154,7 +156,7 @@ def dot(
     >>> dot([1, 2, 3], [4, 5, 6], 1000)
     32
     """
-    return _total(_core.Engine.dot, _core.Engine.add, [a, b], m, out, options)
+    return _total("dot", _core.Engine.add, (a, b), m, out, options)
 
 
 def multi_pow(
@@ -185,7 +187,7 @@ def multi_pow(
     method = lanes.multi_pow_vartime if vartime else lanes.multi_pow
     total: _core.Results | None = None
     done = 0
-    for chunk in _chunks.of_columns([bases, exponents], _chunks.SIZE, call.resident, packs=False):
+    for chunk in _chunks.of_columns([bases, exponents], _chunks.SIZE, call.resident, exact=True):
         a, e = chunk.columns
         own = method(a.core, e.core, modulus)
         if own.statuses():

@@ -53,6 +53,8 @@ def require_sequence(items: Any, expected: str) -> None:
 
 def ordered(items: Any, expected: str) -> tuple[Any, ...]:
     require_sequence(items, expected)
+    if is_array(items) and type(items) is numpy().ndarray and items.ndim == 1:
+        items = items.tolist() if items.dtype.kind in "iu" else items  # Its scalars are slow.
     try:
         return tuple(items)
     except ItemError as error:
@@ -78,13 +80,16 @@ def integers(value: Any, first: int = 0) -> list[int]:
     """Any numbers as a list. Messages number the items from `first`."""
     if is_limbs(value):
         return from_limbs(value)
-    numbers = []
-    items = [value] if is_integer(value) else ordered(value, "an integer")
-    for index, item in enumerate(items, first):
-        if not hasattr(item, "__index__"):
-            raise TypeError(f"item {index}: expected an integer, not {type(item).__name__}")
-        numbers.append(operator.index(item))
-    return numbers
+    items = _items(value)
+    try:
+        return list(map(operator.index, items))
+    except TypeError:
+        _core.Operand.of_ints(items, first=first)  # This names the item.
+        raise
+
+
+def _items(value: Any) -> tuple[Any, ...]:
+    return (value,) if is_integer(value) else ordered(value, "an integer")
 
 
 def words(value: Any, what: str) -> list[int]:
@@ -95,25 +100,19 @@ def words(value: Any, what: str) -> list[int]:
     return numbers
 
 
-def packed(items: list[int], bits: int | None) -> tuple[memoryview, int]:
+def packed(value: Any, bits: int | None) -> tuple[memoryview, int]:
     """The limbs of numbers of up to `bits` bits, one after another, and how many each has."""
-    if bits is None:
-        bits = min(max(items, default=0).bit_length() or 1, _core.max_operand_bits)
-    for index, item in enumerate(items):
-        if item < 0 or item.bit_length() > bits:
-            raise Error(f"item {index} is negative or longer than {bits} bits")
-    width = (bits + 63) // 64
-    data = bytearray().join(item.to_bytes(8 * width, "little") for item in items)
+    data, width = _core.pack_ints(_items(from_limbs(value) if is_limbs(value) else value), bits)
     return memoryview(data).cast("Q"), width
 
 
 def to_limbs(numbers: Numbers, width: int | None = None) -> Any:
     """A NumPy array with `width` 64-bit limbs for each number; by default, as few as will do."""
     bits = None if width is None else 64 * within("width", width, 1, _core.max_operand_bits // 64)
-    data, width = packed(integers(numbers), bits)
+    data, width = packed(numbers, bits)
     return numpy().frombuffer(data, "uint64").reshape(-1, width)
 
 
 def from_limbs(limbs: Array) -> list[int]:
     """The number in each row of a NumPy array of limbs."""
-    return [int.from_bytes(row.tobytes(), "little") for row in limb_rows(limbs)]
+    return _core.unpack_ints(limb_rows(limbs))

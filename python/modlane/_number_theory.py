@@ -25,10 +25,6 @@ def _public(value: Any) -> Any:
 
 
 def _column(value: Numbers) -> Column:
-    """Rows of limbs are quicker to make than an integer for each item."""
-    packed = type(value) is list and _core.SecretLimbs.of_ints(tuple(value))
-    if packed:
-        return Column(packed[0].operand(packed[1], False), False, None, value)
     return operand(_public(value))
 
 

@@ -29,10 +29,14 @@ def _is_words(value: Any) -> bool:
     return is_array(value) and value.ndim == 1 and value.dtype in ("uint32", "uint64")
 
 
-def operand(value: Any) -> Column:
+def operand(value: Any, exact: bool = False) -> Column:
+    """With `exact`, the items of a sequence keep their own lengths, however short."""
     if is_iterated(value):
+        batch = getattr(value, "_resident", None)
+        if isinstance(batch, _core.Batch) and not exact and not batch.statuses():
+            return Column(_core.Operand.of_results(batch.read()), False, None, value)
         items = ordered(value, "an integer")
-        return Column(_core.Operand.of_ints(items), False, None, items)
+        return Column(_core.Operand.of_ints(items, exact), False, None, items)
     if is_integer(value):
         return Column(_core.Operand.of_int(operator.index(value)), True, None, value)
     if isinstance(value, Secret):
@@ -57,10 +61,10 @@ def is_iterated(value: Any) -> bool:
 def exponent(value: Any, vartime: bool = False) -> Column:
     if vartime and isinstance(value, Secret):
         raise Error("a Secret cannot be an exponent with vartime=True")
-    column = operand(value)
+    column = operand(value, exact=True)
     if _is_words(value) and value.max(initial=0) < 2**32:
         # As limbs they would each take the time of 64 bits.
-        return column._replace(core=_core.Operand.of_ints(tuple(value.tolist())))
+        return column._replace(core=_core.Operand.of_ints(tuple(value.tolist()), exact=True))
     return column
 
 
@@ -74,6 +78,11 @@ def moduli(m: Operand | str) -> Column:
 def modulus(text: str) -> int:
     """The value of a name such as "p256", or of an expression such as "2^255-19"."""
     return _core.modulus(text)
+
+
+def direct(name: str, lanes: _core.Engine, values: tuple[Any, ...], m: Any, out: Any) -> Any:
+    """The result of a cheap operation whose operands are all of one plain kind, and else None."""
+    return _core.direct[name](lanes, values, modulus(m) if type(m) is str else m, out)
 
 
 def _fits(m: Column, dtype: str) -> bool:

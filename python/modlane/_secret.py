@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar
 
 from . import _core
 from ._errors import Error, within
-from ._limbs import Numbers, integers, is_limbs, is_shared, limb_rows, packed
+from ._limbs import Numbers, is_limbs, is_shared, limb_rows, packed
 
 if TYPE_CHECKING:
     import typing_extensions
@@ -45,7 +45,7 @@ class Secret(Generic[T]):
                 raise Error(f"an array's length is its width, which is {64 * self._width} bits")
             data: Any = rows.reshape(-1)
         else:
-            data, self._width = packed(integers(value), bits)
+            data, self._width = packed(value, bits)
         self._limbs = _core.SecretLimbs.of(data)
 
     def __repr__(self) -> str:

@@ -30,7 +30,7 @@ __all__ = ["KeyPair", "PrivateKey", "PublicKey", "Vector", "generate"]
 
 def _numbers(values: Numbers, sign: int = 1) -> _core.Operand:
     numbers = [sign * each for each in integers(values)]
-    return operand(numbers[0] if is_shared(values) else numbers).core
+    return operand(numbers[0] if is_shared(values) else numbers, exact=True).core
 
 
 def _contents(text: str | Bytes) -> bytes:

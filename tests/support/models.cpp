@@ -20,10 +20,12 @@ struct ModelIsa : kernels::ScalarIsa {
 
 constexpr kernels::CpuBackend model(std::string_view name,
                                     std::span<const kernels::SizeRange> ranges,
-                                    const kernels::Transforms& transforms) {
+                                    const kernels::Transforms& transforms,
+                                    kernels::WordKernel words) {
   return {{.name = name},
           {.ranges = ranges,
            .transforms = &transforms,
+           .words = words,
            .karatsuba_leaf = 12,
            .slot_budget = 5,
            .checked = true}};
@@ -33,19 +35,22 @@ constexpr kernels::CpuBackend model(std::string_view name,
 
 const kernels::Backend& model_32_bits() {
   static constexpr auto backend =
-      model("model32", kernels::ranges_32_bits<ModelIsa>, kernels::transforms_32_bits<ModelIsa>);
+      model("model32", kernels::ranges_32_bits<ModelIsa>, kernels::transforms_32_bits<ModelIsa>,
+            kernels::words_32_bits<ModelIsa>);
   return backend;
 }
 
 const kernels::Backend& model_52_bits() {
   static constexpr auto backend =
-      model("model52", kernels::ranges_52_bits<ModelIsa>, kernels::transforms_52_bits<ModelIsa>);
+      model("model52", kernels::ranges_52_bits<ModelIsa>, kernels::transforms_52_bits<ModelIsa>,
+            kernels::words_32_bits<ModelIsa>);
   return backend;
 }
 
 const kernels::Backend& model_64_bits() {
   static constexpr auto backend =
-      model("model64", kernels::ranges_64_bits<ModelIsa>, kernels::transforms_64_bits<ModelIsa>);
+      model("model64", kernels::ranges_64_bits<ModelIsa>, kernels::transforms_64_bits<ModelIsa>,
+            kernels::words_64_bits<ModelIsa>);
   return backend;
 }
 

@@ -14,7 +14,9 @@ class Proxy final : public kernels::Backend {
   std::function<void(kernels::Layout&)> on_layout = [](kernels::Layout&) {};
   // Gets a copy of the code, which is then run.
   std::function<void(kernels::Code&, const kernels::Tile&)> on_run = [](auto&, auto&) {};
+  kernels::WordKernel word_kernel = nullptr;  // With none, words take the usual path.
 
+  [[nodiscard]] kernels::WordKernel words() const override { return word_kernel; }
   [[nodiscard]] std::string_view why_unusable() const override { return inner_.why_unusable(); }
   [[nodiscard]] unsigned workers(unsigned threads) const override {
     return inner_.workers(threads);

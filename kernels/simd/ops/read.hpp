@@ -2,6 +2,7 @@
 // number of limbs known, every shift is a constant and the words stay in registers.
 #pragma once
 
+#include "kernels/simd/mul/schoolbook.hpp"
 #include "kernels/simd/ops/repack.hpp"
 
 namespace modlane::kernels {
@@ -24,5 +25,15 @@ struct ReadBlock {
     }
   }
 };
+
+// The same for n limbs.
+template <class L>
+void read_limbs(Vec<L>* r, int n, const Vec<L>* in, std::size_t words, std::size_t step,
+                std::size_t packs) {
+  if (n <= most_unrolled_read_limbs) {
+    return run_block<ReadBlock<L>, most_unrolled_read_limbs>(n, r, in, words, step, packs);
+  }
+  for (; packs != 0; --packs, r += n, in += step) repack<L, L::bits, 64>(r, n, in, words);
+}
 
 }  // namespace modlane::kernels

@@ -31,4 +31,48 @@ struct Barrett {
   }
 };
 
+// The same for interleaved.hpp. It needs the top of the product, so no round is woven in.
+template <class L, int N>
+struct BarrettRounds {
+  static constexpr int limbs = N;
+  static constexpr bool descending = false;
+
+  const Vec<L>* constants;
+
+  MODLANE_INLINE void begin(Acc<L>* /*t*/, int /*i*/) const {}
+  MODLANE_INLINE void column(Acc<L>* /*t*/, int /*i*/, int /*j*/) const {}
+  MODLANE_INLINE void finish(Vec<L>* r, const Acc<L>* t) const {
+    constexpr ConstantOffsets at = constant_offsets(N, Reducer::barrett);
+    Vec<L> limbs_of_x[2 * N + 1];
+    Vec<L>* const x = limbs_of_x + 1;
+    x[-1] = Vec<L>{};
+    carry_columns<L>(x, t, 2 * N);
+    Vec<L> q[N + 2];
+    scan<N + 2, N>(q, x + N - 2, constants + at.inverse, nullptr);
+    scan<N, 0>(r, q + 2, constants + at.complement, x);
+  }
+
+ private:
+  // K carried limbs of a b, from column First up, plus `addend` if there is one. Each has K limbs.
+  template <int K, int First>
+  MODLANE_INLINE static void scan(Vec<L>* r, const Vec<L>* a, const Vec<L>* b,
+                                  const Vec<L>* addend) {
+    static_assert(!L::split);
+    Acc<L> carry{};
+    MODLANE_UNROLL
+    for (int k = 0; k < K; ++k) {
+      b = reread(b);
+      Acc<L> sum = First == 0 ? L::widen(addend[k]) : Acc<L>{};
+      MODLANE_UNROLL
+      for (int i = 0; i < K; ++i) {
+        const int j = First + k - i;
+        if (0 <= j && j < K) L::mac(sum, sum, a[i], b[j]);
+      }
+      sum = sum + carry;
+      r[k] = L::low(sum);
+      carry = L::carry(sum);
+    }
+  }
+};
+
 }  // namespace modlane::kernels

@@ -1,8 +1,8 @@
 // Classical long division (Knuth's Algorithm D), for any modulus with B^(n-1) <= 4m <= R and any
 // x < R m. Round i takes a quotient digit from the remainder's top limbs and subtracts q m B^i.
 //
-// Lanes cannot divide, so the digit is the top three limbs times floor(B R / m), which also stands
-// in for normalising m. It is never too large, and short by under 1/2 for that reciprocal, 1 for
+// Lanes cannot divide, so the digit is the top three limbs times about B R / m, which also stands
+// in for normalising m. It is never too large, and short by under 0.6 for that reciprocal, 1 for
 // rounding and a little for the limbs left out. So the remainder stays below 2m B^i, and the next
 // digit below 2B: its top bit is Knuth's correction step, put off by a round and done by mask.
 #pragma once

@@ -74,6 +74,18 @@ void on_step(int /*signal*/, siginfo_t* /*info*/, void* context) {
   if (address < sizeof Record::visited) visited[address] = true;
 }
 
+template <class Call>
+void step_through(Call& call) {
+  modlane_call_stepping(&call, [](void* each) { (*static_cast<Call*>(each))(); });
+}
+
+WordKernel word_kernel = nullptr;
+
+void trace_words(const WordModulus& m, const WordJob& job) {
+  auto call = [&] { word_kernel(m, job); };
+  step_through(call);
+}
+
 // A step costs microseconds, and later rounds of a counted loop run the same machine code as the
 // first. So this copy's loops stop after one round, and the real code runs afterwards.
 void trace_run(const Backend& backend, const Layout& layout, Code code, const Tile& tile) {
@@ -83,7 +95,7 @@ void trace_run(const Backend& backend, const Layout& layout, Code code, const Ti
   Fault fault = Fault::none;
   const auto executable = backend.prepare(layout, code);
   auto call = [&] { fault = executable->run(tile); };
-  modlane_call_stepping(&call, [](void* each) { (*static_cast<decltype(call)*>(each))(); });
+  step_through(call);
   if (fault != Fault::none) throw std::runtime_error("the traced code stopped early");
   if (tile.failed != nullptr) std::fill_n(tile.failed, tile.packs * layout.lanes, 0);
 }
@@ -101,6 +113,8 @@ std::vector<Trace> trace_each(const Backend& backend, unsigned count,
   for (unsigned i = 0; i < count; ++i) {
     if (::fork() != 0) continue;
     Proxy traced(backend);
+    word_kernel = backend.words();
+    traced.word_kernel = trace_words;
     Layout latest;
     traced.on_layout = [&](const Layout& layout) { latest = layout; };
     traced.on_run = [&](const Code& code, const Tile& tile) {

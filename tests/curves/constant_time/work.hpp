@@ -10,6 +10,7 @@
 #include "modlane/fixed_base.hpp"
 #include "modlane/paillier.hpp"
 #include "modlane/secrets.hpp"
+#include "modlane/words.hpp"
 
 namespace modlane::test {
 
@@ -41,6 +42,44 @@ inline Work powering(const Modulus& m, std::size_t width) {
             const std::vector<Limb> limbs = as_limbs(secrets);
             const LimbArray each{limbs, width / sizeof(Limb)};
             declassify_all(engine.pow(each, each, m));
+          }};
+}
+
+// Unless `thorough`, the count must fill whole vectors: the rest of an array and shared words are
+// copied through general registers, which a trace would take for a leak.
+inline Work on_words(bool thorough) {
+  return {sizeof(Limb), [=](const Engine& engine, Bytes secrets) {
+            const std::vector<Limb> limbs = as_limbs(secrets);
+            const LimbArray each{limbs, 1};
+            for (const Limb m : {0x7fffffffUL, 0x10000000fUL, 0xffffffff00000001UL}) {
+              declassify_all(engine.add(each, each, m));
+              declassify_all(engine.sub(each, each, m));
+              declassify_all(engine.mul(each, each, m));
+              if (!thorough) continue;
+              declassify_all(engine.mul(each, Operand::SharedLimbs{std::span(limbs).first(1)}, m));
+              declassify_all(engine.dot(each, each, m));
+              declassify_all(engine.prod(each, m));
+              declassify_all(engine.cumprod(each, m));
+            }
+            std::vector<std::uint32_t> halves(2 * limbs.size());
+            std::memcpy(halves.data(), secrets.data(), secrets.size());
+            for (const auto step : {words::add, words::sub, words::mul}) {
+              step(engine, halves, halves, 0x7fffffff, halves);
+            }
+            declassify(std::span(halves));
+          }};
+}
+
+// A lone product with one modulus, and with one for each item.
+inline Work one_step(const Modulus& m) {
+  const std::size_t width = limbs_of(m.value()).size();
+  return {width * sizeof(Limb), [=](const Engine& engine, Bytes secrets) {
+            const std::vector<Limb> limbs = as_limbs(secrets);
+            const LimbArray each{limbs, width};
+            std::vector<Integer> moduli(limbs.size() / width, m.value());
+            moduli.back() -= 2;
+            declassify_all(engine.mul(each, each, m));
+            declassify_all(engine.mul(each, each, moduli));
           }};
 }
 
@@ -165,6 +204,8 @@ inline Work find_work(const std::string& name, bool thorough) {
   if (name.starts_with("across:")) return across_items(Modulus(subject));
   if (name.starts_with("powers:")) return many_powers(Modulus(subject));
   if (name.starts_with("moduli:")) return secret_moduli(std::stoul(subject));
+  if (name.starts_with("step:")) return one_step(Modulus(subject));
+  if (name == "words") return on_words(thorough);
   if (name == "bipartite") return bipartite_constants();
   if (name == "paillier") return paillier_key();
   const Curve curve(subject);
