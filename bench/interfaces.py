@@ -16,7 +16,7 @@ from typing import Any
 import modlane
 import plain
 from python_targets import optional
-from trials import require, run_on_one_core
+from trials import keep_freed_memory, require, run_on_one_core
 
 BITS = [31, 64, 256, 2048]
 COUNTS = [1, 16, 1000, 100_000]
@@ -128,6 +128,7 @@ def summary(by_bits: dict[int, dict[int, float]]) -> str:
 
 
 def main() -> bool:
+    keep_freed_memory()
     build = Path(sys.argv[1])
     interfaces: dict[str, Callable[[str, int, int, int], Times]] = {
         "C++": functools.partial(native, build, "C++"),

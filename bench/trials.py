@@ -1,5 +1,6 @@
 """What bench/timing.hpp and bench/report.hpp are to C++: trials, medians and the table."""
 
+import ctypes
 import os
 import statistics
 import sys
@@ -56,6 +57,13 @@ def report(rows: list[Row], rounds: int) -> bool:
         )
         met = met and ratio >= row.threshold
     return met
+
+
+def keep_freed_memory() -> None:
+    """glibc may give it back after each call, and page faults then quadruple NumPy's time."""
+    trim_threshold, mmap_threshold = -1, -3
+    ctypes.CDLL(None).mallopt(trim_threshold, 1 << 30)
+    ctypes.CDLL(None).mallopt(mmap_threshold, 1 << 25)
 
 
 def run_on_one_core(benchmark: Callable[[], bool]) -> NoReturn:

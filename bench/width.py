@@ -7,7 +7,7 @@ from typing import Any
 
 import modlane
 from python_targets import optional
-from trials import Row, Timer, report, require, run_on_one_core, unless
+from trials import Row, Timer, keep_freed_memory, report, require, run_on_one_core, unless
 
 ITEMS = 100_000
 
@@ -58,6 +58,7 @@ def list_row(draw: random.Random, kind: Any, name: str, threshold: float) -> Row
 
 
 def main() -> bool:
+    keep_freed_memory()
     draw, gmpy2 = random.Random(1), optional("gmpy2")
     rows = [
         word_row(draw, "uint64"),

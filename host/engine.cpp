@@ -60,7 +60,9 @@ Operand word(std::size_t value) {
 Results one_step(const Engine& engine, const Formula& formula, std::vector<Column> operands,
                  const Operand& m, Destination out) {
   host::Call call{engine, formula, std::move(operands), &m, {}, out};
-  call.search = host::Thoroughness::one_step;
+  const auto has_rows = [](const Column& each) { return !each.shared && each.limbs != nullptr; };
+  call.search = std::ranges::any_of(call.operands, has_rows) ? host::Thoroughness::one_step_on_rows
+                                                             : host::Thoroughness::one_step;
   return host::run(std::move(call));
 }
 

@@ -17,7 +17,7 @@ using kernels::WordOp;
 using kernels::WordOperand;
 
 constexpr std::size_t task_words = 1 << 16;  // A task should outlast waking a thread.
-constexpr std::size_t chains = 64;           // Of a product or a scan.
+constexpr std::size_t chains = 96;           // Of a product or a scan. They fill whole vectors.
 constexpr std::size_t scan_length = 16;      // Of a chain, which keeps a block in the L1 cache.
 constexpr std::size_t stack_bytes = 3072;    // A kernel's frames take less.
 
@@ -68,9 +68,8 @@ class WordEngine {
       run(WordOp::mul, {totals.data()}, {&words[first]}, totals.data(),
           std::min(chains, words.size() - first));
     }
-    for (std::size_t half = std::min(chains, std::bit_ceil(words.size())) / 2; half != 0;
-         half /= 2) {
-      run(WordOp::mul, {totals.data()}, {&totals[half]}, totals.data(), half);
+    for (std::size_t left = std::min(chains, words.size()); left > 1; left -= left / 2) {
+      run(WordOp::mul, {totals.data()}, {&totals[left - left / 2]}, totals.data(), left / 2);
     }
     const Limb total = totals[0];
     explicit_bzero(totals.data(), sizeof totals);

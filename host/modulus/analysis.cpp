@@ -123,9 +123,16 @@ Request fastest(mpz_srcptr m, const Options& options, const kernels::Backend& ba
   if (search == Thoroughness::products_only && !options.complete_reduction) {
     consider(requests.of(Reducer::incomplete));
   }
-  if (search == Thoroughness::one_step && !backend.offloads() && !backend.simulated()) {
-    consider(requests.of(Reducer::barrett));
+  if (search < Thoroughness::one_step || backend.offloads() || backend.simulated()) return best;
+  if (search == Thoroughness::one_step_on_rows && best.reducer == Reducer::montgomery) {
+    // Rows that outgrow the limbs would enter in two pieces, which costs more than a longer layout.
+    Request longer = best;
+    longer.modulus_bits = static_cast<unsigned>(64 * mpz_size(m)) - kernels::spare_bits;
+    const kernels::Layout own = backend.layout(best);
+    const bool too_short = own.limbs * own.limb_bits < longer.modulus_bits + kernels::spare_bits;
+    if (too_short && backend.layout(longer).reducer == Reducer::montgomery) return longer;
   }
+  consider(requests.of(Reducer::barrett));
   return best;
 }
 

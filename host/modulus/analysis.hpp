@@ -13,10 +13,17 @@ namespace modlane::host {
 // Whether it is within the limits.
 Status check_modulus(mpz_srcptr m);
 
-// The methods that `auto` tries, each with those before it. Some forms take a microsecond to
-// recognise, which is too long for every item. The last two each add one to `thorough`: for work
-// that has no sums to speak of, and for one sum or product, which cannot repay a conversion.
-enum class Thoroughness : std::uint8_t { named_primes, quick, thorough, products_only, one_step };
+// The methods that `auto` tries. Some forms take a microsecond to recognise, which is too long for
+// every item.
+enum class Thoroughness : std::uint8_t {
+  named_primes,
+  quick,
+  thorough,
+  // These each add to `thorough`.
+  products_only,     // For work that has no sums to speak of.
+  one_step,          // For one sum or product, which cannot repay a conversion.
+  one_step_on_rows,  // The same, where an operand counts as whole words.
+};
 
 struct Analysis {
   Status status = Status::ok;

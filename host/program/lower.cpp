@@ -157,9 +157,9 @@ class Representer {
     const bool plain = plain_[id];
     Id value = no_step;
     if (shape.two_pieces) {
-      // Montgomery's product with the radix reduces a plain high piece too.
+      // The product with the radix reduces the high piece too, unless that must be converted.
       const Id high = residue(Op::read, from, index(1));
-      const bool as_it_is = plain && scaled_ && !coefficients_;
+      const bool as_it_is = (plain || !scaled_) && !coefficients_;
       value = append_piece(as_it_is ? high : admit(high, plain), residue(Op::read, from, index(0)),
                            plain);
     } else if (shape.wide) {

@@ -220,7 +220,7 @@ void map_items(const Call& call, Outcome& outcome) {
   }
   const Job job{*call.partition, select_formula,  call.operands,        outcome.places,
                 *outcome.status, outcome.emitted, call.engine.threads()};
-  const bool kept = call.recent != nullptr && call.search == Thoroughness::one_step;
+  const bool kept = call.recent != nullptr && call.search >= Thoroughness::one_step;
   kept ? call.recent->execute(job, call.formula) : execute(job);
   for (const Column& column : call.operands) {
     if (!column.is_state) continue;

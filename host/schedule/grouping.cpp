@@ -173,6 +173,7 @@ std::optional<Group> shared_group(const Engine& engine, const Integer& modulus, 
     const Analysis analysis = analyse(modulus.get_mpz_t(), engine.options(), *backend, search);
     if (analysis.status != Status::ok) continue;
     Group group = empty_group(*backend, analysis.request);
+    group.shortest = group.longest = static_cast<unsigned>(bits);  // The request may be for more.
     group.count = count;
     return group;
   }

@@ -74,7 +74,7 @@ Partition::Partition(const Engine& engine, const Column& moduli, std::size_t siz
     modulus.reset();
   }
 
-  if (search == Thoroughness::one_step && divides_classically(engine, moduli)) {
+  if (search >= Thoroughness::one_step && divides_classically(engine, moduli)) {
     status.resize(count);
     groups = sort_into_groups(engine.with_reduction(Reduction::classical), moduli, {}, 0, status);
     for (Group& group : groups) TileSetUp::defer(group, moduli);

@@ -80,7 +80,7 @@ BACKEND_TEST_CASE("arrays of 32-bit words", "[words]") {
 
 BACKEND_TEST_CASE("totals of words, around the ends of chains and blocks", "[words]") {
   for (const Integer& m : {Integer(2147483647), Integer(two_to(64) - 59)}) {
-    for (const std::size_t count : {1, 2, 17, 63, 65, 1024, 1041}) {
+    for (const std::size_t count : {1, 2, 17, 95, 97, 1536, 1553}) {
       if (backend.words() == nullptr && count != 17) continue;
       Numbers a = hard_words(random, count, m);
       for (Integer& each : a) each ^= each % m == 0 ? 1 : 0;  // A zero would hide mistakes.

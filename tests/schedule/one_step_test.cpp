@@ -60,6 +60,22 @@ BACKEND_TEST_CASE("one step with a modulus for each item", "[schedule]") {
   }
 }
 
+BACKEND_TEST_CASE("one step on full rows, which may outgrow the modulus's limbs", "[schedule]") {
+  for (unsigned bits = 65; bits < 1100; bits += backend.words() != nullptr ? 23 : 400) {
+    if (bits > engine.most_modulus_bits()) break;
+    const std::size_t width = (bits + 63) / 64;
+    Numbers a{0, two_to(64 * width) - 1};
+    while (a.size() < 9) a.push_back(random.number(64 * width));
+    const std::vector<Limb> rows = to_limbs(a, width);
+    const LimbArray x{rows, width};
+    for (const Integer& m :
+         {Integer(two_to(bits - 1) + 1), random.odd(bits), random.number(bits)}) {
+      CHECK_ITEMS(engine.mul(x, x, m), square, a, m);
+      CHECK_ITEMS(engine.sub(a[2], x, m), difference, a[2], a, m);
+    }
+  }
+}
+
 BACKEND_TEST_CASE("a long batch and a constant", "[schedule]") {
   for (const Integer& m :
        {random.odd(255), Modulus("p256").value(), Integer(2 * random.odd(300))}) {
