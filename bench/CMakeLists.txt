@@ -17,7 +17,7 @@ if(MODLANE_CRYPTO_MB AND MODLANE_CRYPTO_MB_INCLUDE)
 endif()
 
 add_executable(modlane_targets crypto_mb.cpp targets.cpp)
-target_link_libraries(modlane_targets PRIVATE modlane_bench modlane_crypto_mb)
+target_link_libraries(modlane_targets PRIVATE modlane_bench modlane_crypto_mb modlane_test_encodings)
 
 foreach(name IN ITEMS reductions scaling sizes spu_cycles)
   add_executable(modlane_${name} ${name}.cpp)

@@ -53,7 +53,7 @@ def programs(build: Path) -> dict[str, Program]:
     modlane, gpu = build / "modlane", build / "modlane_gpu"
     has_gpu = gpu.exists() and "cuda" in machine.usable_backends(modlane)
     return {
-        "targets": built("targets", "products", "powers", "special", "special elsewhere"),
+        "targets": built("targets", "products", "powers", "widths", "special", "special elsewhere"),
         "sizes": Program([build / "modlane_sizes"], ["sizes"], last_line),
         "scaling": Program([build / "modlane_scaling"], ["break-even"], plotted),
         "curve_targets": built("curve_targets", "curves", "signing"),

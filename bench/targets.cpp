@@ -10,6 +10,7 @@
 #include "bench/jobs.hpp"
 #include "bench/peers.hpp"
 #include "bench/report.hpp"
+#include "tests/support/encodings.hpp"
 
 namespace modlane::bench {
 namespace {
@@ -72,6 +73,16 @@ Comparison two_threads_against_one() {
   return result;
 }
 
+Comparison pow_against_avx2(const kernels::Backend& backend, std::size_t bits) {
+  const Powers in(random_odd(bits), (std::size_t{1} << 27) / bits / bits);
+  std::optional<Results> ours;
+  std::optional<Results> theirs;
+  const Comparison result =
+      compare(in.on(Engine(backend, {.threads = 1}), ours), in.on(one_core("avx2"), theirs));
+  require_equal(ours.value().values(), theirs.value().values());
+  return result;
+}
+
 Table products() {
   Table all;
   for (const std::size_t bits : {256, 384, 512, 1024, 2048, 4096, 8192}) {
@@ -127,6 +138,20 @@ Table powers() {
   return all;
 }
 
+// Most processors with AVX-512 IFMA lack AVX-IFMA, and can time its code only as avxifma_vl.
+Table other_widths() {
+  Table all;
+  for (const auto& target : {std::pair("avx512f", 1.6), {"avxifma", 1.8}, {"avxifma_vl", 1.8}}) {
+    const kernels::Backend* backend = test::find_usable(target.first);
+    for (const std::size_t bits : {256, 512, 1024, 2048}) {
+      all.push_back({fmt::format("`pow`, {} bits, {}", bits, target.first), "avx2", "auto",
+                     target.second, [=] { return pow_against_avx2(*backend, bits); },
+                     unless(backend != nullptr, target.first)});
+    }
+  }
+  return all;
+}
+
 Table special_reductions(const std::vector<std::string>& on) {
   const std::array<std::pair<const char*, double>, 10> primes{{{"p192", 1.4},
                                                                {"p224", 1.4},
@@ -155,6 +180,6 @@ Table special_reductions(const std::vector<std::string>& on) {
 int main(int argc, char** argv) {
   using namespace modlane::bench;
   return report(
-      {products(), powers(), special_reductions({ifma}), special_reductions({"avx2", "portable"})},
+      {products(), powers(), other_widths(), special_reductions({ifma}), special_reductions({"avx2", "portable"})},
       argc, argv);
 }

@@ -23,9 +23,22 @@ std::span<const Backend* const> all_backends() {
   static const std::array all{
       &portable_backend(),
 #if defined(__x86_64__)
-      &avx2_backend(),     &avx512ifma_backend(),
+      &avx2_backend(),
+#if MODLANE_HAS_AVX512F
+      &avx512f_backend(),
+#else
+      &absent("avx512f", [] { return "this build was made without it"; }),
+#endif
+#if MODLANE_HAS_AVXIFMA
+      &avxifma_backend(),
+#else
+      &absent("avxifma", [] { return "this build was made without it"; }),
+#endif
+      &avx512ifma_backend(),
 #else
       &absent("avx2", [] { return "this build is not for x86-64"; }),
+      &absent("avx512f", [] { return "this build is not for x86-64"; }),
+      &absent("avxifma", [] { return "this build is not for x86-64"; }),
       &absent("avx512ifma", [] { return "this build is not for x86-64"; }),
 #endif
 #if defined(__aarch64__)

@@ -2,7 +2,8 @@ find_package(Catch2 REQUIRED)
 find_package(Threads REQUIRED)
 
 # Every back end of any build, then the models. A test fails if one is missing here.
-set(backends portable avx2 avx512ifma neon cuda spu model32 model52 model64)
+set(backends portable avx2 avx512f avxifma avx512ifma neon cuda spu avxifma_vl model32 model52
+             model64)
 
 # The cases are compiled once, and linked with the CUDA runtime or with its emulator.
 add_library(modlane_test_settings INTERFACE)
@@ -13,7 +14,8 @@ target_compile_definitions(
                                   MODLANE_TEST_BACKENDS="${backend_names}")
 # Tests spend their time in the library and in GMP, and optimising them takes longer than it saves.
 target_compile_options(modlane_test_settings INTERFACE -O0)
-target_link_libraries(modlane_test_settings INTERFACE modlane Catch2::Catch2 Threads::Threads)
+target_link_libraries(modlane_test_settings INTERFACE modlane modlane_test_encodings Catch2::Catch2
+                                                      Threads::Threads)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp algorithms/*.cpp kernels/*.cpp modulus/*.cpp
      program/*.cpp schedule/*.cpp vectors/*.cpp)
@@ -46,6 +48,16 @@ set_tests_properties(host_slow PROPERTIES LABELS slow)
 foreach(backend IN LISTS backends)
   add_backend_tests(${backend} modlane_tests ${backend})
 endforeach()
+if(MODLANE_AVXIFMA AND MODLANE_ASSEMBLES_AVXIFMA)
+  find_package(Python3 3.8 REQUIRED COMPONENTS Interpreter)
+  set(objects $<FILTER:$<TARGET_OBJECTS:modlane>,INCLUDE,simd/avx512ifma.cpp>
+              $<FILTER:$<TARGET_OBJECTS:modlane>,INCLUDE,simd/avxifma.cpp>)
+  if(TARGET modlane_avxifma_vl)
+    list(APPEND objects $<TARGET_OBJECTS:modlane_avxifma_vl>)
+  endif()
+  add_test(NAME avxifma_encoding
+           COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/kernels/encoding.py ${objects})
+endif()
 
 add_subdirectory(text)
 foreach(area IN ITEMS factor ecm dlog curves ecies paillier spu fuzz)

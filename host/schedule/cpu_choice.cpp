@@ -59,7 +59,9 @@ double time_product(const Backend& backend, unsigned modulus_bits) {
 
 CpuChoice::CpuChoice(std::span<const Backend* const> backends, Trial trial)
     : portable_(backends.front()), last_(portable_), trial_(std::move(trial)) {
-  for (const Backend* each : backends) {
+  // From the end, as asking a slower back end could make it run its known-answer test.
+  for (std::size_t i = backends.size() - 1; i != 0 && last_ == portable_; --i) {
+    const Backend* each = backends[i];
     if (!each->offloads() && !each->simulated() && each->why_unusable().empty()) last_ = each;
   }
 }

@@ -4,32 +4,14 @@
 #include "kernels/simd/prelude.hpp"
 
 MODLANE_TARGET_BEGIN("avx512f,avx512dq,avx512ifma")
+#include "kernels/simd/avx512_isa.hpp"
 #include "kernels/simd/ranges.hpp"
+#include "kernels/simd/x86_probes.hpp"
 
 namespace modlane::kernels {
 namespace {
 
-struct Ifma {
-  using Raw [[gnu::vector_size(64)]] = std::uint64_t;
-  using Signed [[gnu::vector_size(64)]] = std::int64_t;
-
-  // Clang would otherwise scan a table with masked loads, which need not read the other entries.
-  MODLANE_INLINE static Raw opaque(Raw mask) {
-#if defined(__clang__)
-    asm("" : "+v"(mask));
-#endif
-    return mask;
-  }
-  // In one instruction that overwrites b. From & and ^, GCC overwrites a copy of the mask.
-  MODLANE_INLINE static Raw select(Raw mask, Raw a, Raw b) {
-    return Raw(_mm512_ternarylogic_epi64(__m512i(b), __m512i(mask), __m512i(a), 0xb8));
-  }
-  MODLANE_INLINE static Raw equal(Raw a, Raw b) { return opaque(Raw(a == b)); }
-  MODLANE_INLINE static Raw negative(Raw a) { return opaque(Raw(Signed(a) >> 63)); }
-  MODLANE_INLINE static Raw mul_signed(Raw a, Raw b) {
-    // The unmasked intrinsic draws a false warning from GCC 12; the instruction is the same.
-    return Raw(_mm512_maskz_mul_epi32(0xff, __m512i(a), __m512i(b)));
-  }
+struct Ifma : Avx512Isa<Ifma> {
   MODLANE_INLINE static Raw add_low(Raw t, Raw a, Raw b) {
     return Raw(_mm512_madd52lo_epu64(__m512i(t), __m512i(a), __m512i(b)));
   }
@@ -96,29 +78,6 @@ struct Ifma {
   }
 };
 
-// In assembly, as a compiler spills the accumulators of the same loop written with intrinsics.
-// The factors are not zero, so the core draws the power that it would in earnest.
-void probe() {
-  long left = Probe::rounds;
-  asm volatile(
-      "vpbroadcastq %[x], %%zmm14\n"
-      "vpbroadcastq %[y], %%zmm15\n"
-      "1:\n"
-      ".irp reg, 0, 1, 2, 3, 4, 5, 6\n"
-      "vpmadd52luq %%zmm14, %%zmm15, %%zmm\\reg\n"
-      ".endr\n"
-      ".irp reg, 7, 8, 9, 10, 11, 12, 13\n"
-      "vpmadd52huq %%zmm14, %%zmm15, %%zmm\\reg\n"
-      ".endr\n"
-      "dec %[left]\n"
-      "jnz 1b\n"
-      "vzeroupper"
-      : [left] "+&r"(left)
-      : [x] "r"(0x9e3779b97f4a7L), [y] "r"(0xbf58476d1ce4dL)
-      : "cc", "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9",
-        "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15");
-}
-
 constexpr auto ranges = ranges_52_bits<Ifma>;
 constexpr Transforms transforms = transforms_52_bits<Ifma>;
 
@@ -140,7 +99,7 @@ std::string_view why_unusable() {
 
 const Backend& avx512ifma_backend() {
   static constexpr CpuBackend backend(
-      {.name = "avx512ifma", .trusted_with_keys = true, .probe = {probe, 8, 2}},
+      {.name = "avx512ifma", .trusted_with_keys = true, .probe = probe_52_bits<Ifma>},
       {.ranges = ranges,
        .transforms = &transforms,
        .why_unusable = why_unusable,

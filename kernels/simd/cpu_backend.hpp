@@ -98,6 +98,9 @@ class CpuBackend final : public Backend {
 
 const Backend& portable_backend();
 const Backend& avx2_backend();
+const Backend& avx512f_backend();
+const Backend& avxifma_backend();
+const Backend& avxifma_vl_backend();  // Only tests and benchmarks link it.
 const Backend& avx512ifma_backend();
 
 }  // namespace modlane::kernels

@@ -13,7 +13,7 @@ struct SplitLanes : WordLanes<Isa, S> {
   using Acc = V;
   static constexpr unsigned bits = 52;
   static constexpr bool split = true;
-  static constexpr int rows = 10 / S;  // 2 rows + 1 live vectors a stream, of 32 registers.
+  static constexpr int rows = (Base::registers == 32 ? 10 : 6) / S;  // Each keeps two vectors live.
   static constexpr unsigned factor_bits = 52;
   static constexpr unsigned column_bits = 64;
   static constexpr Limb mask = (Limb{1} << bits) - 1;

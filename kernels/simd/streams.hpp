@@ -53,6 +53,13 @@ MODLANE_INLINE Streams<Isa, S> select(const Streams<Isa, S>& mask, const Streams
   MODLANE_EACH_STREAM(Isa::select(mask.raw[s], if_set.raw[s], if_clear.raw[s]));
 }
 
+// The kernels of split lanes count on 32 registers, unless the instruction set says otherwise.
+template <class Isa>
+inline constexpr int registers_of = 32;
+template <class Isa>
+  requires(Isa::registers > 0)
+inline constexpr int registers_of<Isa> = Isa::registers;
+
 // The part of a lane type that does not depend on the multiplier.
 template <class Isa, int S>
 struct WordLanes {
@@ -61,6 +68,7 @@ struct WordLanes {
   using Raw = typename Isa::Raw;
   static constexpr int streams = S;
   static constexpr unsigned lanes = sizeof(V) / sizeof(Limb);
+  static constexpr int registers = registers_of<Isa>;
 
   MODLANE_INLINE static V splat(Limb x) { MODLANE_EACH_STREAM(Raw{} + x); }
   // GCC would read memory again for each instruction that takes the value.

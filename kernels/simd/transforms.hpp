@@ -83,11 +83,11 @@ class PrimeLanes {
  private:
   static constexpr std::size_t cached_size = 256;
 
-  // For a below twice the bound. Only split lanes have an unsigned minimum.
+  // For a below twice the bound. Only AVX-512 has an unsigned minimum.
   MODLANE_INLINE static V below(const V& a, const V& bound) {
     const V less = a - bound;
-    static_assert(!L::split || L::streams == 1);
-    if constexpr (L::split) return {{a.raw[0] < less.raw[0] ? a.raw[0] : less.raw[0]}};
+    if constexpr (L::streams == 1 && L::lanes == 8)
+      return {{a.raw[0] < less.raw[0] ? a.raw[0] : less.raw[0]}};
     return select(L::negative(less), a, less);
   }
 
@@ -167,7 +167,8 @@ class TransformKernels {
   using Lanes = PrimeLanes<L>;
 
   // Their columns fill the registers.
-  static constexpr std::size_t block = L::split ? Conversion::rows_at_once : 4;
+  static constexpr std::size_t block =
+      L::split && L::registers == 32 ? Conversion::rows_at_once : 4;
   // A whole column holds so many products of B^2 / 16, and then one of B^2 / 4.
   static constexpr std::size_t products_per_carry = L::split ? 1024 : 11;
 

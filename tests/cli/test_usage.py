@@ -67,7 +67,8 @@ class Usage(CommandTest):
 
     def test_every_back_end_is_listed_and_runs_or_says_why_not(self):
         listed = {each["name"]: each for each in json.loads(run("info --json").stdout)["backends"]}
-        self.assertEqual(list(listed), ["portable", "avx2", "avx512ifma", "neon", "cuda", "spu"])
+        x86 = ["avx2", "avx512f", "avxifma", "avx512ifma"]
+        self.assertEqual(list(listed), ["portable", *x86, "neon", "cuda", "spu"])
         self.assertFalse(listed["avx2"]["usable"] and listed["neon"]["usable"])
         for name, each in listed.items():
             with self.subTest(name):

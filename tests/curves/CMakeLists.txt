@@ -13,5 +13,6 @@ if(MODLANE_VALGRIND_INCLUDE)
   add_executable(modlane_constant_time EXCLUDE_FROM_ALL constant_time/main.cpp
                                        constant_time/trace.cpp)
   target_include_directories(modlane_constant_time PRIVATE ${PROJECT_SOURCE_DIR})
-  target_link_libraries(modlane_constant_time PRIVATE modlane::curves modlane::paillier)
+  target_link_libraries(modlane_constant_time PRIVATE modlane::curves modlane::paillier
+                                                      modlane_test_encodings)
 endif()

@@ -270,7 +270,8 @@ TEST_CASE("auto keeps keys on back ends that are checked for constant time", "[c
   for (const std::size_t items : {1, 1 << 30}) {
     const std::string name =
         Engine().plan(256, {.items = items, .secret = true}).engine.options().backend;
-    CHECK_THAT(" portable neon avx2 avx512ifma ", MODLANE_CONTAINS(" " + name + " "));
+    CHECK_THAT(" portable neon avx2 avx512f avxifma avx512ifma ",
+               MODLANE_CONTAINS(" " + name + " "));
   }
   for (const kernels::Backend* backend : selected_backends()) {
     const Engine engine = Engine(*backend, {}).plan(256, {.items = 1, .secret = true}).engine;

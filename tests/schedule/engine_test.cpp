@@ -100,13 +100,26 @@ TEST_CASE("without NEON nothing is timed", "[schedule]") {
   CHECK(host::CpuChoice(Backends{&portable, &neon}, trial).fastest(256).name() == "portable");
 }
 
+TEST_CASE("on x86-64 the last usable back end is taken", "[schedule]") {
+  const bool has_avx512 = GENERATE(false, true);
+  const bool has_ifma = GENERATE(false, true);
+  const auto portable = named("portable");
+  const auto avx2 = named("avx2");
+  const auto avx512f = named("avx512f", has_avx512);
+  const auto avxifma = named("avxifma", has_ifma);
+  const auto avx512ifma = named("avx512ifma", has_avx512 && has_ifma);
+  const std::string_view expected[2][2]{{"avx2", "avxifma"}, {"avx512f", "avx512ifma"}};
+  host::CpuChoice choice(Backends{&portable, &avx2, &avx512f, &avxifma, &avx512ifma}, nullptr);
+  CHECK(choice.fastest(256).name() == expected[has_avx512 ? 1 : 0][has_ifma ? 1 : 0]);
+}
+
 BACKEND_TEST_CASE("a speed trial runs on any back end of the CPU", "[schedule][wide]") {
   if (backend.offloads()) return;
   for (const unsigned bits : {256, 1536}) CHECK(host::time_product(backend, bits) > 0);
 }
 
 BACKEND_TEST_CASE("the 32-bit back ends have their model's radix at every size", "[schedule]") {
-  if (backend.name() != "neon" && backend.name() != "avx2") return;
+  if (backend.name() != "neon" && backend.name() != "avx2" && backend.name() != "avx512f") return;
   unsigned bits = 1;
   while (bits <= 8192 && backend.layout({.modulus_bits = bits}).limb_bits ==
                              model_32_bits().layout({.modulus_bits = bits}).limb_bits) {

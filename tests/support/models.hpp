@@ -6,7 +6,7 @@
 
 namespace modlane::test {
 
-const kernels::Backend& model_32_bits();  // As avx2.
+const kernels::Backend& model_32_bits();  // As avx2 and avx512f.
 const kernels::Backend& model_52_bits();  // As avx512ifma.
 const kernels::Backend& model_64_bits();  // As portable.
 

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "tests/support/encodings.hpp"
 #include "tests/support/models.hpp"
 
 namespace modlane::test {
@@ -17,8 +18,7 @@ std::string setting(const char* name) {
 }
 
 std::vector<const kernels::Backend*> known_backends() {
-  const auto built = kernels::all_backends();
-  std::vector<const kernels::Backend*> all(built.begin(), built.end());
+  std::vector<const kernels::Backend*> all = backends_and_encodings();
   all.insert(all.end(), {&model_32_bits(), &model_52_bits(), &model_64_bits()});
   return all;
 }

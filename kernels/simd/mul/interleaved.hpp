@@ -23,8 +23,8 @@ struct Rows {
   // Term j of row i.
   MODLANE_INLINE void add(Acc<L>* t, int i, int j) {
     if (j == 0) {
-      // For a split square, up to 16 vectors of a can stay in registers beside the columns.
-      if (!Square || !L::split || N * L::streams > 16) a = reread(a);
+      // For a split square, a can stay in up to half of the registers, beside the columns.
+      if (!Square || !L::split || N * L::streams > L::registers / 2) a = reread(a);
       factor = Square ? a[i] : b[i];
     }
     if constexpr (Square && L::split) {

@@ -15,6 +15,7 @@
 #include "modlane/secrets.hpp"
 #include "tests/curves/constant_time/trace.hpp"
 #include "tests/curves/constant_time/work.hpp"
+#include "tests/support/encodings.hpp"
 
 namespace modlane::test {
 namespace {
@@ -52,11 +53,9 @@ bool traces_agree(const Engine& engine, const Work& work, std::size_t count) {
 
 int check(const std::vector<std::string>& words) {
   const bool taint = words.at(0) == "taint";
-  const auto unusable = [&](const BackendInfo& each) {
-    return each.name == words.at(1) && !each.usable;
-  };
-  if (std::ranges::any_of(backends(), unusable)) return 77;
-  const Engine engine({.backend = words.at(1), .threads = 1});
+  const kernels::Backend* backend = find_usable(words.at(1));
+  if (backend == nullptr) return 77;
+  const Engine engine(*backend, {.threads = 1});
   bool clean = true;
   for (const std::string& word : std::span(words).subspan(2)) {
     // A batch is ragged, or with @COUNT as long as that.
