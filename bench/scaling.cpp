@@ -41,7 +41,7 @@ Row by_length(const Series& series, std::size_t length) {
 
 Table rows() {
   Table all;
-  for (const char* backend : {"avx512ifma", "avx2", "neon", "portable"}) {
+  for (const char* backend : {"avx512ifma", "avxifma", "avx512f", "avx2", "neon", "portable"}) {
     for (const unsigned bits : {128, 192, 256, 384, 512, 768, 1024, 1536, 2048, 3072, 4096, 8192}) {
       all.push_back(by_size(backend, bits));
     }

@@ -138,7 +138,7 @@ Table powers() {
   return all;
 }
 
-// Most processors with AVX-512 IFMA lack AVX-IFMA, and can time its code only as avxifma_vl.
+// Many processors with AVX-512 IFMA lack AVX-IFMA, and can time its code only as avxifma_vl.
 Table other_widths() {
   Table all;
   for (const auto& target : {std::pair("avx512f", 1.6), {"avxifma", 1.8}, {"avxifma_vl", 1.8}}) {
@@ -179,7 +179,7 @@ Table special_reductions(const std::vector<std::string>& on) {
 
 int main(int argc, char** argv) {
   using namespace modlane::bench;
-  return report(
-      {products(), powers(), other_widths(), special_reductions({ifma}), special_reductions({"avx2", "portable"})},
-      argc, argv);
+  return report({products(), powers(), other_widths(), special_reductions({ifma}),
+                 special_reductions({"avx2", "portable"})},
+                argc, argv);
 }

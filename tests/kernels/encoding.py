@@ -1,12 +1,13 @@
 """encoding.py AVX512IFMA AVXIFMA [AVXIFMA_VL]: checks avxifma's machine code, given those objects.
 
-A processor with AVX-IFMA may lack AVX-512, so avxifma may have no instruction of that. And the
-tests of avxifma_vl speak for it only if the two have the same instructions.
+A processor with AVX-IFMA may lack AVX-512, so avxifma may have no instruction of that. The tests
+of avxifma_vl speak for it only if that has the same products, and takes nothing else of AVX-512.
 """
 
 import re
 import subprocess
 import sys
+from collections import Counter
 from typing import NamedTuple
 
 EVEX = 0x62
@@ -17,50 +18,38 @@ PRODUCTS = {"vpmadd52luq": 0xB4, "vpmadd52huq": 0xB5}
 class Instruction(NamedTuple):
     code: bytes
     name: str
-    operands: str
+
+    def needs_avx512(self):
+        if self.name not in PRODUCTS:
+            return self.code[0] == EVEX or self.name.startswith("k")
+        # VEX.256.66.0F38.W1, and then the opcode.
+        escape, table, flags, opcode = self.code[:4]
+        return (escape, table & 0x1F, flags & 0x87, opcode) != (VEX3, 2, 0x85, PRODUCTS[self.name])
 
 
 def disassemble(path):
     """The vector instructions, whose names start with v, or with k for those on masks."""
     text = subprocess.check_output(["objdump", "-d", "--insn-width=15", path], text=True)
-    pattern = r"^ *\w+:\t([0-9a-f ]+)\t(?:\{\w+\} )?([vk]\w+) *([^#\n]*)"
-    return [
-        Instruction(bytes.fromhex(code), name, operands.strip())
-        for code, name, operands in re.findall(pattern, text, re.MULTILINE)
-    ]
+    found = re.findall(r"^ *\w+:\t([0-9a-f ]+)\t(?:\{\w+\} )?([vk]\w+)", text, re.MULTILINE)
+    return [Instruction(bytes.fromhex(code), name) for code, name in found]
 
 
-def runs_without_avx512(each):
-    if each.name in PRODUCTS:  # VEX.256.66.0F38.W1, and then the opcode.
-        escape, opcode_map, flags, opcode = each.code[:4]
-        return (escape, opcode_map & 0x1F, flags & 0x87, opcode) == (
-            VEX3,
-            2,
-            0x85,
-            PRODUCTS[each.name],
-        )
-    return each.code[0] != EVEX and not each.name.startswith("k")
-
-
-def faults(wide, shipped, twin=None):
-    if any(runs_without_avx512(each) for each in wide if each.name in PRODUCTS) or not wide:
-        yield "this check passes products of AVX-512"
-    for name in PRODUCTS:
-        if not any(each.name == name for each in shipped):
-            yield f"avxifma has no {name}"
-    for each in shipped:
-        if not runs_without_avx512(each):
-            yield f"avxifma needs AVX-512 for {each.name} {each.operands}"
-    if twin is not None and [each[1:] for each in shipped] != [each[1:] for each in twin]:
-        yield "avxifma_vl has other vector instructions than avxifma"
+def of_avx512(listing):
+    return Counter(each.name for each in listing if each.needs_avx512())
 
 
 def main():
-    listings = [disassemble(path) for path in sys.argv[1:]]
-    print(f"avxifma has {len(listings[1])} vector instructions")
-    if len(listings) < 3:
+    wide, shipped, *twin = map(disassemble, sys.argv[1:])
+    if not set(PRODUCTS) < set(of_avx512(wide)):
+        sys.exit("this check does not see the instructions of AVX-512 in avx512ifma")
+    products = Counter(each.name for each in shipped if each.name in PRODUCTS)
+    if len(products) != len(PRODUCTS) or of_avx512(shipped):
+        sys.exit(f"avxifma has the products {products}, and of AVX-512 {of_avx512(shipped)}")
+    print(f"none of avxifma's {len(shipped)} vector instructions needs AVX-512")
+    if not twin:
         print("skipped: the comparison with avxifma_vl, which is not in this build")
-    sys.exit("\n".join(list(faults(*listings))[:20]) or None)
+    elif of_avx512(twin[0]) != products:
+        sys.exit(f"avxifma has {products}, but avxifma_vl takes {of_avx512(twin[0])} of AVX-512")
 
 
 if __name__ == "__main__":
