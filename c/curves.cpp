@@ -1,6 +1,7 @@
 #include "modlane/curves.hpp"
 
 #include <algorithm>
+#include <array>
 #include <string>
 
 #include "lists.hpp"
@@ -26,6 +27,8 @@ modlane_status status_of(CurveStatus status) {
     case CurveStatus::not_on_curve:
     case CurveStatus::not_in_subgroup:
     case CurveStatus::low_order:
+    case CurveStatus::small_order:
+    case CurveStatus::bad_uniform_length:
       return MODLANE_BAD_POINT;
     case CurveStatus::bad_scalar_length:
     case CurveStatus::scalar_out_of_range:
@@ -35,6 +38,11 @@ modlane_status status_of(CurveStatus status) {
     case CurveStatus::bad_signature_encoding:
     case CurveStatus::wrong_signature:
     case CurveStatus::no_signature:
+    case CurveStatus::signature_is_raw:
+    case CurveStatus::signature_is_der:
+    case CurveStatus::high_s:
+    case CurveStatus::bad_recovery_id:
+    case CurveStatus::no_public_key:
       return MODLANE_BAD_SIGNATURE;
   }
   return MODLANE_INTERNAL_ERROR;
@@ -60,11 +68,26 @@ modlane_status output_items(modlane_output** output, modlane_status* statuses,
   });
 }
 
+modlane_status check_messages(decltype(verify_bip340)& check, const modlane_engine* engine,
+                              const std::array<modlane_list, 3>& lists, modlane_status* statuses) {
+  return guard([&] {
+    return report_items(check(need(engine)->engine, List(lists[0]).shared_if_one(),
+                              List(lists[1]).shared_if_one(), List(lists[2]).shared_if_one()),
+                        statuses);
+  });
+}
+
 void allow_flags(unsigned flags, unsigned allowed) {
   if ((flags & ~allowed) != 0) throw Error("a flag is not one of this function's");
 }
 
+PointForm point_form(unsigned flags) {
+  allow_flags(flags, MODLANE_COMPRESSED);
+  return flags != 0 ? PointForm::compressed : PointForm::uncompressed;
+}
+
 SignatureForm signature_form(unsigned flags) {
+  if ((flags & MODLANE_RECOVERABLE) != 0) return SignatureForm::recoverable;
   return (flags & MODLANE_RAW) != 0 ? SignatureForm::raw : SignatureForm::der;
 }
 
@@ -106,9 +129,8 @@ modlane_status modlane_public_keys(const modlane_engine* engine, const char* cur
                                    modlane_list keys, unsigned flags, modlane_status* statuses,
                                    modlane_output** points) {
   return output_items(points, statuses, [&] {
-    allow_flags(flags, MODLANE_COMPRESSED);
     return multiply_base(need(engine)->engine, Curve(need(curve)), List(keys).shared_if_one(),
-                         flags != 0 ? PointForm::compressed : PointForm::uncompressed);
+                         point_form(flags));
   });
 }
 
@@ -116,7 +138,7 @@ modlane_status modlane_sign(const modlane_engine* engine, const char* curve, mod
                             modlane_list digests, unsigned flags, modlane_status* statuses,
                             modlane_output** signatures) {
   return output_items(signatures, statuses, [&] {
-    allow_flags(flags, MODLANE_RAW | MODLANE_LOW_S);
+    allow_flags(flags, MODLANE_RAW | MODLANE_RECOVERABLE | MODLANE_LOW_S);
     return sign(need(engine)->engine, Curve(need(curve)), List(keys).shared_if_one(),
                 List(digests).shared_if_one(),
                 {signature_form(flags), (flags & MODLANE_LOW_S) != 0});
@@ -127,10 +149,42 @@ modlane_status modlane_verify(const modlane_engine* engine, const char* curve, m
                               modlane_list digests, modlane_list signatures, unsigned flags,
                               modlane_status* statuses) {
   return guard([&] {
-    allow_flags(flags, MODLANE_RAW);
-    return report_items(verify(need(engine)->engine, Curve(need(curve)),
-                               List(points).shared_if_one(), List(digests).shared_if_one(),
-                               List(signatures).shared_if_one(), signature_form(flags)),
-                        statuses);
+    allow_flags(flags, MODLANE_RAW | MODLANE_LOW_S);
+    return report_items(
+        verify(need(engine)->engine, Curve(need(curve)), List(points).shared_if_one(),
+               List(digests).shared_if_one(), List(signatures).shared_if_one(),
+               {signature_form(flags), (flags & MODLANE_LOW_S) != 0}),
+        statuses);
+  });
+}
+
+modlane_status modlane_recover(const modlane_engine* engine, const char* curve,
+                               modlane_list digests, modlane_list signatures, unsigned flags,
+                               modlane_status* statuses, modlane_output** points) {
+  return output_items(points, statuses, [&] {
+    return recover(need(engine)->engine, Curve(need(curve)), List(digests).shared_if_one(),
+                   List(signatures).shared_if_one(), point_form(flags));
+  });
+}
+
+modlane_status modlane_verify_bip340(const modlane_engine* engine, modlane_list keys,
+                                     modlane_list messages, modlane_list signatures,
+                                     modlane_status* statuses) {
+  return check_messages(verify_bip340, engine, {keys, messages, signatures}, statuses);
+}
+
+modlane_status modlane_verify_ed25519(const modlane_engine* engine, modlane_list keys,
+                                      modlane_list messages, modlane_list signatures,
+                                      modlane_status* statuses) {
+  return check_messages(verify_ed25519, engine, {keys, messages, signatures}, statuses);
+}
+
+modlane_status modlane_hash_to_curve(const modlane_engine* engine, const char* suite,
+                                     modlane_bytes dst, modlane_list messages, unsigned flags,
+                                     modlane_status* statuses, modlane_output** points) {
+  return output_items(points, statuses, [&] {
+    return hash_to_curve(need(engine)->engine, need(suite),
+                         {dst.bytes, extent(dst.bytes, 1, dst.size)},
+                         List(messages).shared_if_one(), point_form(flags));
   });
 }

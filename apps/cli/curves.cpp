@@ -1,4 +1,4 @@
-// keygen, pubkey, ecdh, sign and verify: lines of hex to lines of hex.
+// keygen, pubkey, ecdh, sign, verify, recover and hash-to-curve: lines of hex to lines of hex.
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -12,9 +12,12 @@
 #include "modlane/curves.hpp"
 #include "modlane/files.hpp"
 #include "modlane/key_files.hpp"
+#include "modlane/support/hash.hpp"
 
 namespace modlane::cli {
 namespace {
+
+enum class SignatureScheme : std::uint8_t { ecdsa, bip340, ed25519 };
 
 struct CurveRequest {
   Options engine;
@@ -22,14 +25,19 @@ struct CurveRequest {
   std::optional<std::string> key;   ///< The file to read, or for keygen to write.
   std::optional<std::string> peer;  ///< A file with the public key of all items.
   std::optional<PointForm> form;
+  SignatureScheme scheme = SignatureScheme::ecdsa;
+  std::string suite;
+  std::string dst;
   bool raw = false;
+  bool recoverable = false;
   bool low_s = false;
   std::string file = "-";
 };
 
 using Cells = std::vector<ByteStrings>;
 using CurveCall = std::function<CurveResults(const Engine&, const Cells&)>;
-using PrintItem = void (*)(const CurveResults&, std::size_t item, std::uint64_t line, Printer&);
+using PrintItem =
+    std::function<void(const CurveResults&, std::size_t item, std::uint64_t line, Printer&)>;
 
 /// The memory that an item takes beyond its text: views, a result and the library's numbers.
 constexpr std::size_t curve_item_bytes = 2048;
@@ -42,20 +50,39 @@ void print_hex(const CurveResults& results, std::size_t item, std::uint64_t line
   write_hex_digits(results[item], printer.add(2 * results[item].size()));
 }
 
+/// BIP-340 and Ed25519 define a verdict for every key of the right length. ECDSA does not.
+bool is_verdict(CurveStatus status, SignatureScheme scheme) {
+  using enum CurveStatus;
+  if (status == wrong_signature || status == bad_signature_encoding || status == high_s)
+    return true;
+  return scheme != SignatureScheme::ecdsa &&
+         (status == coordinate_out_of_range || status == not_on_curve || status == small_order);
+}
+
 /// An invalid signature counts as failed, so that a script cannot take it for success.
-void print_verdict(const CurveResults& results, std::size_t item, std::uint64_t line,
-                   Printer& printer) {
-  const CurveStatus status = results.status(item);
-  if (status == CurveStatus::ok) return printer.add("valid");
-  if (status != CurveStatus::wrong_signature && status != CurveStatus::bad_signature_encoding) {
-    return printer.add_failure(line, describe(status));
-  }
-  printer.add("invalid");
-  printer.complain(line, describe(status));
+PrintItem print_verdict(SignatureScheme scheme) {
+  return [scheme](const CurveResults& results, std::size_t item, std::uint64_t line,
+                  Printer& printer) {
+    const CurveStatus status = results.status(item);
+    if (status == CurveStatus::ok) return printer.add("valid");
+    std::string cause(describe(status));
+    if (is_verdict(status, scheme)) {
+      printer.add("invalid");
+      return printer.complain(line, cause);
+    }
+    if (status == CurveStatus::signature_is_raw) cause += "; give --raw";
+    if (status == CurveStatus::signature_is_der && scheme == SignatureScheme::ecdsa) {
+      cause += "; leave out --raw";
+    }
+    printer.add_failure(line, cause);
+  };
 }
 
 /// A title may start with "Add" or "Face".
 bool is_hex_value(std::string_view cell) { return cell.size() >= 8 && is_hex(cell); }
+
+/// A message may be short.
+bool is_message_value(std::string_view cell) { return is_hex(cell); }
 
 /// The digest on a line that sha256sum, shasum --tag or openssl dgst wrote; otherwise the line.
 std::string_view without_file_name(std::string_view line) {
@@ -76,13 +103,16 @@ std::string_view without_file_name(std::string_view line) {
 }
 
 Column point_column() {
-  return {.name = "point", .words = {"points", "public_key", "pubkey", "public", "peer"}};
+  return {.name = "point", .words = {"points", "public_key", "pubkey", "public", "peer", "key"}};
 }
 Column digest_column() { return {"digest", {"digests", "hash", "sha256", "sha384", "sha512"}}; }
 
+Column hex_message_column() { return {"message", {"messages", "msg"}}; }
+Column signature_column() { return {"signature", {"signatures", "sig"}}; }
+
 /// The `number` is the column that may have an odd number of digits, if there is one.
 Streamed stream_hex(const CurveRequest& request, const Curve& curve, TableLayout layout,
-                    const CurveCall& compute, PrintItem print = print_hex,
+                    const CurveCall& compute, const PrintItem& print = print_hex,
                     std::optional<std::size_t> number = {}) {
   check_input(request.file, request.key);
   const Engine engine(request.engine);
@@ -90,8 +120,10 @@ Streamed stream_hex(const CurveRequest& request, const Curve& curve, TableLayout
   compute(engine, Cells(layout.columns().size(), std::span<const Bytes>()));
   const auto decode = [&](TableReader& table, std::size_t column, WipedBytes& bytes) {
     const std::string_view cell = table[column];
+    const std::string& name = table.layout().columns()[column].name;
+    if (name == "message" && (cell == "-" || cell == "0x")) return "";
     // In base64, SPKI starts with an M.
-    if (table.layout().columns()[column].name == "point" && cell.starts_with('M')) {
+    if (name == "point" && cell.starts_with('M')) {
       return read_encoded(cell, Encoding::base64, bytes) ? "" : "not hex, and not SPKI in base64";
     }
     const std::string_view digits = without_hex_prefix(cell);
@@ -121,6 +153,7 @@ PrivateKey read_key(const CurveRequest& request) {
 }
 
 SignatureForm signature_form(const CurveRequest& request) {
+  if (request.recoverable) return SignatureForm::recoverable;
   return request.raw ? SignatureForm::raw : SignatureForm::der;
 }
 
@@ -183,7 +216,7 @@ Exit run_ecdh(const CurveRequest& request) {
   const auto compute = [&](const Engine& engine, const Cells& cells) {
     return multiply(engine, *request.curve, cells[0], cells[1], form);
   };
-  const auto number = request.curve->montgomery() ? std::nullopt : std::optional<std::size_t>(0);
+  const auto number = request.curve->weierstrass() ? std::optional<std::size_t>(0) : std::nullopt;
   return stream_hex(request, *request.curve, {{scalar, point_column()}, {}, {is_hex_value}},
                     compute, print_hex, number)
       .exit;
@@ -200,28 +233,66 @@ Exit run_sign(const CurveRequest& request) {
   return stream_hex(request, key.curve(), layout, compute).exit;
 }
 
+/// The curve that the options name or imply, if there is one.
+std::optional<Curve> verifying_curve(const CurveRequest& request) {
+  if (request.scheme == SignatureScheme::ecdsa) return request.curve;
+  const Curve own(request.scheme == SignatureScheme::bip340 ? "secp256k1" : "ed25519");
+  if (request.curve && *request.curve != own) throw Error("this scheme is only on " + own.name());
+  if (request.low_s) throw Error("--low-s is only for ECDSA");
+  return own;
+}
+
 Exit run_verify(const CurveRequest& request) {
-  if (!request.curve && !request.peer) throw Error("--curve or --peer is required; see --help");
-  std::vector<Column> columns{
-      point_column(), digest_column(), {"signature", {"signatures", "sig"}}};
+  const SignatureScheme scheme = request.scheme;
+  const bool is_ecdsa = scheme == SignatureScheme::ecdsa;
+  const std::optional<Curve> named = verifying_curve(request);
+  if (!named && !request.peer) throw Error("--curve or --peer is required; see --help");
+  std::vector<Column> columns{point_column(), is_ecdsa ? digest_column() : hex_message_column(),
+                              signature_column()};
   std::vector<Column> replaced;
   std::optional<ecies::PublicKey> signer;
   if (request.peer) {
+    if (scheme == SignatureScheme::bip340) throw Error("with bip340, each line has its key");
     check_input(request.file, request.peer);
-    signer = read_peer(*request.peer, request.curve);
+    signer = read_peer(*request.peer, named);
     replaced = {columns.front()};
     replaced.front().option = "--peer";
     columns.erase(columns.begin());
   }
-  const Curve& curve = signer ? signer->curve : *request.curve;
+  const Curve& curve = signer ? signer->curve : *named;
+  if (is_ecdsa && curve.name() == "ed25519") throw Error("ed25519 needs --scheme ed25519");
   const auto compute = [&](const Engine& engine, const Cells& cells) {
-    return verify(engine, curve, signer ? signer->point : cells.front(), cells[cells.size() - 2],
-                  cells.back(), signature_form(request));
+    const ByteStrings keys = signer ? signer->point : cells.front();
+    const ByteStrings& messages = cells[cells.size() - 2];
+    if (scheme == SignatureScheme::bip340)
+      return verify_bip340(engine, keys, messages, cells.back());
+    if (!is_ecdsa) return verify_ed25519(engine, keys, messages, cells.back());
+    return verify(engine, curve, keys, messages, cells.back(),
+                  {signature_form(request), request.low_s});
   };
   const Streamed streamed =
-      stream_hex(request, curve, {columns, replaced, {is_hex_value}}, compute, print_verdict);
+      stream_hex(request, curve, {columns, replaced, {is_ecdsa ? is_hex_value : is_message_value}},
+                 compute, print_verdict(scheme));
   if (streamed.items == 0) throw Error("the input has no signature, so nothing was verified");
   return streamed.exit;
+}
+
+Exit run_recover(const CurveRequest& request) {
+  const auto compute = [&](const Engine& engine, const Cells& cells) {
+    return recover(engine, *request.curve, cells[0], cells[1],
+                   request.form.value_or(PointForm::uncompressed));
+  };
+  const TableLayout layout({digest_column(), signature_column()}, {}, {is_hex_value});
+  return stream_hex(request, *request.curve, layout, compute).exit;
+}
+
+Exit run_hash_to_curve(const CurveRequest& request) {
+  const auto compute = [&](const Engine& engine, const Cells& cells) {
+    return hash_to_curve(engine, request.suite, support::bytes_of(request.dst), cells[0],
+                         request.form.value_or(PointForm::uncompressed));
+  };
+  const TableLayout layout({hex_message_column()}, {}, {is_message_value});
+  return stream_hex(request, curve_of_suite(request.suite), layout, compute).exit;
 }
 
 Exit run_keygen(const CurveRequest& request) {
@@ -289,8 +360,7 @@ void check_input(const std::string& file, const std::optional<std::string>& key)
 void add_curve_commands(Command parent) {
   // One command runs, so all may fill the same request.
   const auto request = std::make_shared<CurveRequest>();
-  std::string names = "One of";
-  for (const std::string& each : Curve::names()) names += " " + each;
+  const std::string names = "One of " + Curve::choices();
   const auto add = [&](Exit (*run)(const CurveRequest&), const char* name, const char* summary,
                        const char* footer) {
     Command command = parent.add(name, summary, footer);
@@ -328,17 +398,50 @@ void add_curve_commands(Command parent) {
                        "Example:\n  sha256sum message | modlane sign --key key.pem");
   add_key(signer, *request);
   add_raw(signer, *request);
+  signer.flag("--recoverable", "A signature is r, s and the recovery id v, for recover",
+              request->recoverable);
   signer.flag("--low-s", "Take the smaller s, as Bitcoin and Ethereum do", request->low_s);
   add_input(signer, *request);
   signer.require("--key");
 
   Command verifier =
-      add(run_verify, "verify", "Check ECDSA signatures",
-          "A line holds, in hex, point digest signature. The exit status is 1 if any is invalid.\n"
+      add(run_verify, "verify", "Check ECDSA, BIP-340 or Ed25519 signatures",
+          "A line holds, in hex, point digest signature. BIP-340 and Ed25519 take the message in\n"
+          "place of a digest (- if it is empty). The exit status is 1 if any is invalid.\n"
           "Example:\n  paste key.pub digest signature | modlane verify --curve p256    # valid");
+  verifier.value("--scheme", "NAME", "ecdsa, bip340 or ed25519 (default: ecdsa)",
+                 [request](const std::string& text) {
+                   request->scheme = static_cast<SignatureScheme>(
+                       read_choice(text, {"ecdsa", "bip340", "ed25519"}));
+                 });
   add_peer(verifier, *request);
   add_raw(verifier, *request);
+  verifier.flag("--low-s", "The larger s is invalid, as in Bitcoin and Ethereum", request->low_s);
   add_input(verifier, *request);
+
+  Command recoverer =
+      add(run_recover, "recover", "Find the public keys of ECDSA signatures",
+          "A line holds, in hex, a digest and then r, s and v as one cell. v is 0 to 3, 27 or 28.\n"
+          "Example:\n  paste digest signature | modlane recover --curve secp256k1");
+  add_form(recoverer, *request, "uncompressed");
+  add_input(recoverer, *request);
+  recoverer.require("--curve");
+
+  Command hasher =
+      parent.add("hash-to-curve", "Hash messages to points (RFC 9380)",
+                 "A line holds a message in hex (- if it is empty).\n"
+                 "Example:\n  echo 616263 | modlane hash-to-curve --suite p256 --dst my-app-v1");
+  hasher
+      .text("--suite", "NAME",
+            "An ID such as P256_XMD:SHA-256_SSWU_RO_, or for RO_ just p256, p384, p521, secp256k1, "
+            "ed25519 or ristretto255",
+            request->suite)
+      .text("--dst", "TEXT", "The domain separation tag, which names your protocol", request->dst)
+      .engine(request->engine)
+      .run_with_key([request] { return run_hash_to_curve(*request); });
+  add_form(hasher, *request, "uncompressed");
+  add_input(hasher, *request);
+  hasher.require("--suite").require("--dst");
 }
 
 }  // namespace modlane::cli

@@ -11,9 +11,9 @@ namespace {
 constexpr std::size_t shared_inversions = 4096;
 constexpr std::size_t items_per_range = 1024;
 
-std::size_t count_items(std::initializer_list<ByteStrings> arguments) {
+std::size_t count_items(const Call& call) {
   std::optional<std::size_t> count;
-  for (const ByteStrings& each : arguments) {
+  for (const ByteStrings& each : call.arguments) {
     if (each.shared()) continue;
     if (count && *count != each.size()) {
       throw Error("operands have different lengths: " + std::to_string(*count) + " and " +
@@ -21,7 +21,7 @@ std::size_t count_items(std::initializer_list<ByteStrings> arguments) {
     }
     count = each.size();
   }
-  return count.value_or(1);
+  return count.value_or(call.items);
 }
 
 void run_on(const Engine& placed, const CurveContext& context, ResultStorage& storage,
@@ -41,6 +41,12 @@ void run_on(const Engine& placed, const CurveContext& context, ResultStorage& st
 
 }  // namespace
 
+void require_item(std::size_t item, std::size_t count) {
+  if (item >= count) {
+    throw Error("there is no item " + std::to_string(item) + " among " + std::to_string(count));
+  }
+}
+
 void Chunk::fail(std::size_t item, std::size_t size, CurveStatus cause) const {
   for (std::size_t i = item; i < (size == 1 ? count : item + 1); ++i) {
     if (ok(i)) storage.status[first + i] = cause;
@@ -55,7 +61,7 @@ void Chunk::in_ranges(std::size_t items,
 }
 
 CurveResults run_in_chunks(const Call& call, const std::function<void(const Chunk&)>& work) {
-  const std::size_t count = count_items(call.arguments);
+  const std::size_t count = count_items(call);
   const auto blank = [&] { return std::make_shared<ResultStorage>(count, call.longest_result); };
   std::shared_ptr<ResultStorage> storage = blank();
   if (count == 0) return ResultStorage::results(storage);

@@ -34,6 +34,9 @@ struct ResultStorage {
   WipedLimbs limbs;
 };
 
+// Throws Error unless there is such an item.
+void require_item(std::size_t item, std::size_t count);
+
 // Consecutive items of a batch, which are numbered from 0 within it.
 struct Chunk {
   const Engine& engine;
@@ -75,6 +78,7 @@ struct Chunk {
 // Roughly, for each bit of a scalar.
 inline constexpr double point_products = 11;
 inline constexpr double base_products = 3;
+inline constexpr double check_products = point_products + base_products;
 
 struct Call {
   const Engine& engine;
@@ -83,6 +87,7 @@ struct Call {
   std::size_t longest_result;
   bool has_keys;
   double products_per_bit;
+  std::size_t items = 1;  // If no argument is per item.
 };
 
 // Runs `work` on every chunk. Throws Error if the arguments have different lengths.

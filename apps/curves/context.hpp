@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -26,18 +27,27 @@ struct Montgomery {
   unsigned cofactor_bits;
 };
 
+enum class Model : std::uint8_t { weierstrass, montgomery, ed25519, ristretto255 };
+
+class Group;
+
 class CurveContext {
  public:
   CurveContext(std::string own_name, const Weierstrass& parameters);
   CurveContext(std::string own_name, const Integer& prime, Montgomery shape);
+  CurveContext(std::string own_name, Model on_edwards25519);
 
   static const CurveContext& of(const Curve& curve) { return *curve.context_; }
 
   // Returns the formula that `record` gives for this curve. It is recorded on first use.
   const Formula& formula(Formula (*record)(const CurveContext&)) const;
 
+  // Throws Error for x25519 and x448.
+  const Group& group() const;
+
   std::string name;
-  Weierstrass curve;  // Only p is set if there is a `montgomery`.
+  Model model;
+  Weierstrass curve;  // Other models have only p, and on edwards25519 the order.
   std::optional<Montgomery> montgomery;
   std::optional<Endomorphism> endomorphism;
   unsigned field_bits;
@@ -47,6 +57,7 @@ class CurveContext {
   std::vector<std::uint8_t> algorithm;  // What names the curve in an SPKI; empty if it has no name.
 
  private:
+  std::shared_ptr<const Group> group_;
   mutable std::mutex mutex_;
   mutable std::map<Formula (*)(const CurveContext&), Formula> formulas_;
 };

@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <array>
 
-#include "apps/curves/context.hpp"
+#include "apps/curves/edwards.hpp"
 #include "modlane/affine.hpp"
 #include "modlane/files.hpp"
 #include "modlane/modulus.hpp"
@@ -25,7 +25,7 @@ struct Named {
   std::array<const char*, 4> names;  // The name, and then its aliases without hyphens.
 };
 
-constexpr std::array<Named, 11> named_curves{{
+constexpr std::array<Named, 13> named_curves{{
     {NID_X9_62_prime192v1, {"p192", "secp192r1", "prime192v1", "nistp192"}},
     {NID_secp224r1, {"p224", "secp224r1", "nistp224"}},
     {NID_X9_62_prime256v1, {"p256", "secp256r1", "prime256v1", "nistp256"}},
@@ -37,22 +37,48 @@ constexpr std::array<Named, 11> named_curves{{
     {NID_brainpoolP512r1, {"brainpoolP512r1"}},
     {NID_X25519, {"x25519", "curve25519"}},
     {NID_X448, {"x448", "curve448"}},
+    {NID_ED25519, {"ed25519", "edwards25519"}},
+    {NID_undef, {"ristretto255"}},
 }};
 
+// OpenSSL's other curves over prime fields, under its names.
+const std::vector<Named>& other_curves() {
+  static const std::vector<Named> all = [] {
+    std::vector<EC_builtin_curve> built_in(EC_get_builtin_curves(nullptr, 0));
+    EC_get_builtin_curves(built_in.data(), built_in.size());
+    std::vector<Named> found;
+    for (const EC_builtin_curve& each : built_in) {
+      // Making each group to ask for its field would take milliseconds.
+      if (std::string_view(each.comment).find("binary field") == std::string_view::npos &&
+          std::ranges::count(named_curves, each.nid, &Named::id) == 0) {
+        found.push_back({each.nid, {OBJ_nid2sn(each.nid)}});
+      }
+    }
+    return found;
+  }();
+  return all;
+}
+
+std::string without_hyphens(std::string_view name) {
+  std::string text(name);
+  std::erase(text, '-');
+  return text;
+}
+
 const Named& find_named(std::string_view name) {
-  std::string key(name);
-  std::erase(key, '-');
+  const std::string key = without_hyphens(name);
   const auto matches = [&](const char* each) {
     return each != nullptr && key.find('\0') == std::string::npos &&
-           strcasecmp(each, key.c_str()) == 0;
+           strcasecmp(without_hyphens(each).c_str(), key.c_str()) == 0;
   };
-  std::string known;
   for (const Named& curve : named_curves) {
     if (std::ranges::any_of(curve.names, matches)) return curve;
-    known.append(" ").append(curve.names[0]);
+  }
+  for (const Named& curve : other_curves()) {
+    if (matches(curve.names[0])) return curve;
   }
   const std::string shown = looks_like_secret(name) ? "that" : "'" + printable(name) + "'";
-  throw Error("there is no curve called " + shown + "; choose from" + known);
+  throw Error("there is no curve called " + shown + "; choose from " + Curve::choices());
 }
 
 Integer as_integer(const BIGNUM* number) {
@@ -65,6 +91,7 @@ Integer as_integer(const BIGNUM* number) {
 
 Weierstrass published_parameters(int id) {
   const auto group = own(EC_GROUP_new_by_curve_name(id), EC_GROUP_free);
+  require_openssl(EC_GROUP_get_field_type(group.get()) == NID_X9_62_prime_field);
   const auto fresh = [] { return own(BN_new(), BN_free); };
   const std::array numbers{fresh(), fresh(), fresh(), fresh(), fresh()};
   const auto& [p, a, b, x, y] = numbers;
@@ -92,7 +119,10 @@ void append_oid(int id, std::vector<std::uint8_t>& der) {
 std::shared_ptr<const CurveContext> named_context(const Named& named) {
   const std::string name = named.names[0];
   std::shared_ptr<CurveContext> context;
-  if (named.id != NID_X25519 && named.id != NID_X448) {
+  if (named.id == NID_undef) return std::make_shared<CurveContext>(name, Model::ristretto255);
+  if (named.id == NID_ED25519) {
+    context = std::make_shared<CurveContext>(name, Model::ed25519);
+  } else if (named.id != NID_X25519 && named.id != NID_X448) {
     context = std::make_shared<CurveContext>(name, published_parameters(named.id));
     append_oid(NID_X9_62_id_ecPublicKey, context->algorithm);
   } else {
@@ -128,17 +158,35 @@ Weierstrass checked(Weierstrass curve) {
 
 CurveContext::CurveContext(std::string own_name, const Weierstrass& parameters)
     : name(std::move(own_name)),
+      model(Model::weierstrass),
       curve(parameters),
       endomorphism(find_endomorphism(parameters)),
       field_bits(bit_length(parameters.p)),
-      scalar_bits(bit_length(parameters.order)) {}
+      scalar_bits(bit_length(parameters.order)),
+      group_(weierstrass_group(*this)) {}
 
 CurveContext::CurveContext(std::string own_name, const Integer& prime, Montgomery shape)
     : name(std::move(own_name)),
+      model(Model::montgomery),
       montgomery(shape),
       field_bits(bit_length(prime)),
       scalar_bits(field_bits) {
   curve.p = prime;
+}
+
+CurveContext::CurveContext(std::string own_name, Model on_edwards25519)
+    : name(std::move(own_name)),
+      model(on_edwards25519),
+      field_bits(bit_length(edwards25519().p)),
+      scalar_bits(bit_length(edwards25519().order)),
+      group_(model == Model::ed25519 ? ed25519_group(*this) : ristretto255_group(*this)) {
+  curve.p = edwards25519().p;
+  curve.order = edwards25519().order;
+}
+
+const Group& CurveContext::group() const {
+  if (!group_) throw Error(name + " is for key agreement; its points cannot be added");
+  return *group_;
 }
 
 const Formula& CurveContext::formula(Formula (*record)(const CurveContext&)) const {
@@ -150,7 +198,9 @@ const Formula& CurveContext::formula(Formula (*record)(const CurveContext&)) con
 
 int openssl_id(const Curve& curve) {
   if (curve.name().empty()) throw Error("only a key of a named curve can be saved");
-  return find_named(curve.name()).id;
+  const int id = find_named(curve.name()).id;
+  if (id == NID_undef) throw Error(curve.name() + " has no standard key file; keep a key in hex");
+  return id;
 }
 
 }  // namespace curves
@@ -170,19 +220,37 @@ Curve::Curve(const Weierstrass& parameters)
 
 std::vector<std::string> Curve::names() {
   std::vector<std::string> all;
-  all.reserve(curves::named_curves.size());
+  all.reserve(curves::named_curves.size() + curves::other_curves().size());
   for (const curves::Named& each : curves::named_curves) all.emplace_back(each.names[0]);
+  for (const curves::Named& each : curves::other_curves()) all.emplace_back(each.names[0]);
   return all;
 }
 
+std::string Curve::choices() {
+  std::string text;
+  for (const curves::Named& each : curves::named_curves) text.append(each.names[0]).append(" ");
+  return text + "and OpenSSL's other prime curves";
+}
+
+bool Curve::operator==(const Curve& other) const {
+  if (context_ == other.context_) return true;
+  return weierstrass() && other.weierstrass() && parameters() == other.parameters();
+}
+
 const std::string& Curve::name() const { return context_->name; }
+bool Curve::weierstrass() const { return context_->model == curves::Model::weierstrass; }
 bool Curve::montgomery() const { return context_->montgomery.has_value(); }
 std::size_t Curve::field_bytes() const { return context_->field_bytes; }
 std::size_t Curve::scalar_bytes() const { return context_->scalar_bytes; }
 
 const Weierstrass& Curve::parameters() const {
-  if (montgomery()) throw Error(name() + " is not a short Weierstrass curve");
+  if (!weierstrass()) throw Error(name() + " is not a short Weierstrass curve");
   return context_->curve;
+}
+
+const Integer& Curve::order() const {
+  static_cast<void>(context_->group());
+  return context_->curve.order;
 }
 
 }  // namespace modlane

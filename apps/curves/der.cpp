@@ -70,6 +70,10 @@ void write_der(const SignatureParts& parts, std::vector<std::uint8_t>& der) {
   wrap(der, 0, sequence);
 }
 
+CurveStatus misfit_of_raw(Bytes signature) {
+  return parse_der(signature) ? CurveStatus::signature_is_der : CurveStatus::bad_signature_encoding;
+}
+
 bool is_der_sequence(Bytes der) { return take(der, sequence) && der.empty(); }
 
 Bytes without_spki(Bytes der, Bytes algorithm) {

@@ -21,6 +21,9 @@ constexpr std::size_t longest_der(std::size_t scalar_bytes) { return 2 * scalar_
 // Replaces what `der` holds.
 void write_der(const SignatureParts& parts, std::vector<std::uint8_t>& der);
 
+// The cause for a signature that should be raw, and has the wrong length.
+CurveStatus misfit_of_raw(Bytes signature);
+
 bool is_der_sequence(Bytes der);
 
 // The point in a SubjectPublicKeyInfo whose AlgorithmIdentifier has these contents. Any other

@@ -5,8 +5,7 @@
 
 #include "apps/curves/der.hpp"
 #include "apps/curves/multiply.hpp"
-#include "apps/curves/points.hpp"
-#include "apps/curves/signed_digits.hpp"
+#include "apps/curves/weierstrass.hpp"
 #include "modlane/secrets.hpp"
 #include "modlane/support/hash.hpp"
 #include "modlane/wiped.hpp"
@@ -18,35 +17,19 @@ namespace {
 // Only on a toy curve does a first nonce ever give r = 0 or s = 0.
 constexpr unsigned most_nonces = 256;
 
-// Computes r, s and the smaller of s and -s. Taking x as a residue reduces it.
+// Computes r, s, the smaller of s and -s, and whether that is -s. Taking x as a residue reduces it.
 Formula signature_numbers(const CurveContext& /*context*/) {
   return Formula([](const Secret<Residue>& x, const Secret<Residue>& nonce_inverse,
                     const Secret<Residue>& key, const Residue& z) {
     const Residue s = nonce_inverse * (z + x * key);
-    return std::array<Residue, 3>{x, s, select(s < -s, s, -s)};
+    const Mask high = -s < s;
+    return std::tuple(Residue(x), s, select(high, -s, s), high);
   });
 }
 
 Formula verifying_scalars(const CurveContext& /*context*/) {
   return Formula([](const Residue& z, const Residue& r, const Residue& s_inverse) {
     return std::pair(z * s_inverse, r * s_inverse);
-  });
-}
-
-// Computes u1 G + u2 Q. The first term may be infinity, and the two may be equal or opposite.
-Formula verifying_point(const CurveContext& context) {
-  return Formula::record([&](Signature& signature) {
-    const std::vector<Scalar> u2 = declare_for_point(context, signature);
-    const Scalar u1 = signature.scalar();
-    const Residue x = signature.residue();
-    const Residue y = signature.residue();
-    const Jacobian second = point_multiple(context, {x, y * 2}, u2);
-    const Jacobian first = base_multiple_vartime(context, u1);
-    const Affine moved = rescale({first.x, first.y}, second.z);
-    const Jacobian sum = GroupLaw(context.curve)
-                             .isomorphic(second.z)
-                             .add_complete({moved.x, moved.y, first.z}, {second.x, second.y});
-    for (const Residue& each : {sum.x, sum.y, sum.z * second.z}) signature.output(each);
   });
 }
 
@@ -151,19 +134,32 @@ class Signer {
         nonces.generate(hash, keys[i], z[i], tried, k[i]);
       }
     });
+    const Results x = to_affine(chunk_, triple_of(base_multiples(chunk_, k)));
     const Results r = chunk_.modulo_order(
-        signature_numbers,
-        {public_points(chunk_, k), chunk_.order_engine.inv(k, context.curve.order), keys, z});
+        signature_numbers, {x, chunk_.order_engine.inv(k, context.curve.order), keys, z});
     const Results s = r.output(options_.low_s ? 2 : 1);
+
+    const Results y = x.output(1);
+    const Results high = r.output(3);
+    const bool has_room = context.curve.order < context.curve.p;
+    // Negating s is negating the nonce.
+    const auto recovery_id = [&](std::size_t i) {
+      const Limb parity = (y.limbs(i)[0] ^ (options_.low_s ? high.limbs(i)[0] : 0)) & 1;
+      const bool wrapped = has_room && declassify(!is_below(x.limbs(i), context.curve.order));
+      return static_cast<std::uint8_t>((declassify(parity != 0) ? 1 : 0) + (wrapped ? 2 : 0));
+    };
 
     const auto failed = [&](std::size_t i) { return all_zero(r.limbs(i)) || all_zero(s.limbs(i)); };
     chunk_.in_ranges(items.size(), [&](std::size_t first, std::size_t end) {
-      std::vector<std::uint8_t> raw(2 * context.scalar_bytes);
+      const bool has_id = options_.form == SignatureForm::recoverable;
+      std::vector<std::uint8_t> raw(2 * context.scalar_bytes + (has_id ? 1 : 0));
       std::vector<std::uint8_t> der;
       for (std::size_t i = first; i < end; ++i) {
         declassify(r.limbs(i));
         declassify(s.limbs(i));
-        if (!failed(i)) write(items[i], r.limbs(i), s.limbs(i), raw, der);
+        if (failed(i)) continue;
+        if (has_id) raw.back() = recovery_id(i);
+        write(items[i], r.limbs(i), s.limbs(i), raw, der);
       }
     });
     std::vector<std::size_t> again;
@@ -173,11 +169,11 @@ class Signer {
     return again;
   }
 
-  // The last two are scratch space.
+  // The last two are scratch space, but for the recovery id at the end of `raw`.
   void write(std::size_t item, std::span<const Limb> r, std::span<const Limb> s,
              std::vector<std::uint8_t>& raw, std::vector<std::uint8_t>& der) const {
     const std::span first = std::span(raw).first(raw.size() / 2);
-    const std::span second = std::span(raw).last(raw.size() / 2);
+    const std::span second = std::span(raw).subspan(first.size(), first.size());
     write_big_endian(r, first);
     write_big_endian(s, second);
     if (options_.form == SignatureForm::der) write_der({first, second}, der);
@@ -192,42 +188,69 @@ class Signer {
   Results z_;
 };
 
-CurveStatus read_signature(const CurveContext& context, Bytes bytes, SignatureForm form,
-                           std::span<Limb> r, std::span<Limb> s) {
-  const std::size_t width = context.scalar_bytes;
-  std::optional<SignatureParts> parts;
-  if (form == SignatureForm::der) {
-    parts = parse_der(bytes);
-  } else if (bytes.size() == 2 * width) {
-    parts = {bytes.first(width), bytes.last(width)};
-  }
-  if (!parts) return CurveStatus::bad_signature_encoding;
-  const Integer& order = context.curve.order;
-  const bool in_range = read_scalar(parts->r, order, r) && read_scalar(parts->s, order, s);
-  return in_range ? CurveStatus::ok : CurveStatus::wrong_signature;
+// Ethereum adds 27.
+std::optional<unsigned> read_recovery_id(std::uint8_t v) {
+  if (v == 27 || v == 28) return v - 27;
+  if (v <= 3) return v;
+  return {};
 }
 
+CurveStatus split_signature(Bytes bytes, std::size_t width, SignatureForm form,
+                            SignatureParts& parts) {
+  const bool has_id = bytes.size() == 2 * width + 1 && read_recovery_id(bytes.back());
+  const bool is_raw = has_id || bytes.size() == 2 * width;
+  if (form != SignatureForm::der && (has_id || (is_raw && form == SignatureForm::raw))) {
+    parts = {bytes.first(width), bytes.subspan(width, width)};
+    return CurveStatus::ok;
+  }
+  if (const std::optional<SignatureParts> found = parse_der(bytes)) {
+    parts = *found;
+    return form == SignatureForm::der ? CurveStatus::ok : CurveStatus::signature_is_der;
+  }
+  if (!is_raw && bytes.size() != 2 * width + 1) return CurveStatus::bad_signature_encoding;
+  return form == SignatureForm::der ? CurveStatus::signature_is_raw : CurveStatus::bad_recovery_id;
+}
+
+// r and s are 1 where an item has failed.
+struct Signatures {
+  Signatures(const Chunk& chunk, const ByteStrings& encoded, VerifyOptions options)
+      : r(chunk.count, chunk.context.scalar_bits), s(chunk.count, chunk.context.scalar_bits) {
+    const Integer& order = chunk.context.curve.order;
+    const Integer least_high = order / 2 + 1;
+    const auto read = [&](std::size_t item) {
+      SignatureParts parts;
+      const CurveStatus status =
+          split_signature(encoded[item], chunk.context.scalar_bytes, options.form, parts);
+      if (status != CurveStatus::ok) return status;
+      if (!read_scalar(parts.r, order, r[item]) || !read_scalar(parts.s, order, s[item])) {
+        return CurveStatus::wrong_signature;
+      }
+      return !options.low_s || is_below(s[item], least_high) ? status : CurveStatus::high_s;
+    };
+    chunk.for_each(chunk.count, [&](std::size_t item) {
+      const CurveStatus status = read(item);
+      if (status == CurveStatus::ok) return;
+      chunk.fail(item, chunk.count, status);
+      assign(r[item], Limb{1});
+      assign(s[item], Limb{1});
+    });
+  }
+
+  LimbColumn r, s;
+};
+
+bool is_not_empty(std::size_t digest_size) { return digest_size != 0; }
+
 void verify_chunk(const Chunk& chunk, const ByteStrings& points, const ByteStrings& digests,
-                  const ByteStrings& signatures, SignatureForm form) {
-  const CurveContext& context = chunk.context;
-  const Integer& order = context.curve.order;
-  const Points keys = read_points(chunk, points);
-  const LimbColumn z = read_digests(chunk, digests, [](std::size_t size) { return size != 0; });
-  const LimbColumn r(chunk.count, context.scalar_bits);
-  const LimbColumn s(chunk.count, context.scalar_bits);
-  chunk.for_each(chunk.count, [&](std::size_t item) {
-    const CurveStatus status = read_signature(context, signatures[item], form, r[item], s[item]);
-    if (status == CurveStatus::ok) return;
-    chunk.fail(item, chunk.count, status);
-    assign(r[item], 1);
-    assign(s[item], 1);
-  });
+                  const ByteStrings& signatures, VerifyOptions options) {
+  const Integer& order = chunk.context.curve.order;
+  const PointColumns keys = chunk.context.group().read(chunk, points, Identity::refused);
+  const LimbColumn z = read_digests(chunk, digests, is_not_empty);
+  const auto [r, s] = Signatures(chunk, signatures, options);
 
   const Results u = chunk.modulo_order(verifying_scalars, {z, r, chunk.order_engine.inv(s, order)});
-  const Recoded u2 = recode_for_point(chunk, u.output(1));
-  const Results sum =
-      chunk.in_field(verifying_point, u2.before({recode_for_base(chunk, u), keys.x, keys.y}));
-  const Results x = chunk.order_engine.reduce(to_affine(chunk, sum), order);
+  const Results sum = combinations_vartime(chunk, u, u.output(1), keys);
+  const Results x = chunk.order_engine.reduce(to_affine(chunk, triple_of(sum)), order);
   for (std::size_t item = 0; item < chunk.count; ++item) {
     if (x.status(item) != Status::ok || !std::ranges::equal(x.limbs(item), r[item])) {
       chunk.fail(item, chunk.count, CurveStatus::wrong_signature);
@@ -235,8 +258,57 @@ void verify_chunk(const Chunk& chunk, const ByteStrings& points, const ByteStrin
   }
 }
 
-void require_ecdsa(const Curve& curve) {
-  if (curve.montgomery()) throw Error(curve.name() + " is for key agreement; it has no ECDSA");
+// The nonce points that the signatures name, in SEC 1. An x that is too large leaves a malformed
+// one.
+std::vector<std::uint8_t> nonce_points(const Chunk& chunk, const ByteStrings& signatures,
+                                       const LimbColumn& r) {
+  const Weierstrass& curve = chunk.context.curve;
+  const std::size_t width = 1 + chunk.context.field_bytes;
+  std::vector<std::uint8_t> points(chunk.count * width);
+  chunk.in_ranges(chunk.count, [&](std::size_t item, std::size_t end) {
+    std::vector<Limb> limbs(divide_up(width, sizeof(Limb)));
+    for (Integer x; item < end; ++item) {
+      if (!chunk.ok(item)) continue;
+      const unsigned id = read_recovery_id(signatures[item].back()).value_or(0);
+      mpz_import(x.get_mpz_t(), r[item].size(), -1, sizeof(Limb), 0, 0, r[item].data());
+      if (id >= 2) x += curve.order;
+      if (x >= curve.p) continue;
+      assign(limbs, x);
+      write_big_endian(limbs, std::span(points).subspan(item * width, width));
+      points[item * width] = even_y | (id & 1);
+    }
+  });
+  return points;
+}
+
+// The key is (s R - z G) / r.
+void recover_chunk(const Chunk& chunk, const ByteStrings& digests, const ByteStrings& signatures,
+                   PointForm form) {
+  const Group& group = chunk.context.group();
+  const Integer& order = chunk.context.curve.order;
+  const Results minus_z = chunk.order_engine.neg(read_digests(chunk, digests, is_not_empty), order);
+  const auto [r, s] = Signatures(chunk, signatures, {SignatureForm::recoverable});
+  const std::span statuses = std::span(chunk.storage.status).subspan(chunk.first, chunk.count);
+  const std::vector<CurveStatus> after_reading(statuses.begin(), statuses.end());
+
+  const std::vector<std::uint8_t> encoded = nonce_points(chunk, signatures, r);
+  const PointColumns nonces =
+      group.read(chunk, {encoded, 1 + chunk.context.field_bytes}, Identity::refused);
+  const Results u =
+      chunk.modulo_order(verifying_scalars, {minus_z, s, chunk.order_engine.inv(r, order)});
+  group.write(chunk, triple_of(combinations_vartime(chunk, u, u.output(1), nonces)), form,
+              Identity::refused);
+  // The caller gave no point, so a point's fault would mislead.
+  for (std::size_t item = 0; item < chunk.count; ++item) {
+    if (statuses[item] != after_reading[item]) statuses[item] = CurveStatus::no_public_key;
+  }
+}
+
+void require_ecdsa(const Curve& curve, SignatureForm form) {
+  if (!curve.weierstrass()) throw Error(curve.name() + " has no ECDSA");
+  if (form == SignatureForm::recoverable && curve.parameters().p > 2 * curve.order()) {
+    throw Error("a recovery id is too short for this curve, whose p is over twice its order");
+  }
 }
 
 }  // namespace
@@ -244,7 +316,7 @@ void require_ecdsa(const Curve& curve) {
 
 CurveResults sign(const Engine& engine, const Curve& curve, const ByteStrings& keys,
                   const ByteStrings& digests, SignOptions options) {
-  curves::require_ecdsa(curve);
+  curves::require_ecdsa(curve, options.form);
   const std::size_t longest = curves::longest_der(curve.scalar_bytes());
   const auto work = [&](const curves::Chunk& chunk) {
     curves::Signer(chunk, chunk.slice(keys), chunk.slice(digests), options).run();
@@ -254,15 +326,26 @@ CurveResults sign(const Engine& engine, const Curve& curve, const ByteStrings& k
 }
 
 CurveResults verify(const Engine& engine, const Curve& curve, const ByteStrings& points,
-                    const ByteStrings& digests, const ByteStrings& signatures, SignatureForm form) {
-  curves::require_ecdsa(curve);
+                    const ByteStrings& digests, const ByteStrings& signatures,
+                    VerifyOptions options) {
+  curves::require_ecdsa(curve, options.form);
   const auto work = [&](const curves::Chunk& chunk) {
     curves::verify_chunk(chunk, chunk.slice(points), chunk.slice(digests), chunk.slice(signatures),
-                         form);
+                         options);
   };
-  const double products = curves::point_products + curves::base_products;
-  return curves::run_in_chunks({engine, curve, {points, digests, signatures}, 0, false, products},
-                               work);
+  return curves::run_in_chunks(
+      {engine, curve, {points, digests, signatures}, 0, false, curves::check_products}, work);
+}
+
+CurveResults recover(const Engine& engine, const Curve& curve, const ByteStrings& digests,
+                     const ByteStrings& signatures, PointForm form) {
+  curves::require_ecdsa(curve, SignatureForm::recoverable);
+  const auto work = [&](const curves::Chunk& chunk) {
+    curves::recover_chunk(chunk, chunk.slice(digests), chunk.slice(signatures), form);
+  };
+  const std::size_t size = encoded_size(curves::CurveContext::of(curve), form);
+  return curves::run_in_chunks(
+      {engine, curve, {digests, signatures}, size, false, curves::check_products}, work);
 }
 
 }  // namespace modlane

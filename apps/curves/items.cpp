@@ -33,6 +33,20 @@ std::string_view describe(CurveStatus status) {
       return "the signature is wrong";
     case CurveStatus::no_signature:
       return "no nonce gives a signature on this curve";
+    case CurveStatus::signature_is_raw:
+      return "the signature looks like raw r and s, and is not DER";
+    case CurveStatus::signature_is_der:
+      return "the signature is DER, and not raw r and s";
+    case CurveStatus::high_s:
+      return "the signature's s is above half the order";
+    case CurveStatus::bad_recovery_id:
+      return "the signature does not end in a recovery id of 0 to 3, 27 or 28";
+    case CurveStatus::no_public_key:
+      return "no public key has this signature";
+    case CurveStatus::small_order:
+      return "the public key has small order";
+    case CurveStatus::bad_uniform_length:
+      return "the string does not have 64 bytes";
   }
   return "unknown status";
 }
@@ -48,9 +62,7 @@ bool CurveResults::ok() const {
 }
 
 CurveStatus CurveResults::status(std::size_t item) const {
-  if (item >= size()) {
-    throw Error("there is no item " + std::to_string(item) + " among " + std::to_string(size()));
-  }
+  curves::require_item(item, size());
   return storage_->status[item];
 }
 

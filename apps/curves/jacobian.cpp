@@ -71,4 +71,10 @@ Jacobian GroupLaw::add_complete(const Jacobian& p, const Affine& q) const {
   return select(p.z == 0, {q.x, q.y, 1}, select(equal, doubled(p), sum));
 }
 
+Jacobian GroupLaw::add_any(const Jacobian& p, const Jacobian& q) const {
+  const Affine moved = rescale({p.x, p.y}, q.z);
+  const Jacobian sum = isomorphic(q.z).add_complete({moved.x, moved.y, p.z}, {q.x, q.y});
+  return select(q.z == 0, p, {sum.x, sum.y, sum.z * q.z});
+}
+
 }  // namespace modlane::curves

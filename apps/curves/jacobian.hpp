@@ -48,6 +48,8 @@ class GroupLaw {
   [[nodiscard]] Jacobian doubled(Jacobian p, unsigned count = 1) const;
   // This addition has no exceptional case, at twice the cost of add().
   [[nodiscard]] Jacobian add_complete(const Jacobian& p, const Affine& q) const;
+  // The same for any two points.
+  [[nodiscard]] Jacobian add_any(const Jacobian& p, const Jacobian& q) const;
 
  private:
   std::optional<Residue> third_;  // a / 3, unless that is 0.

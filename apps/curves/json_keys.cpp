@@ -15,7 +15,7 @@ StoredKey read_jwk(const JsonNode& jwk) {
   const std::string_view type = text_member(jwk, "kty");
   if (type != "EC" && type != "OKP") throw Error(R"(the JWK's "kty" is neither EC nor OKP)");
   const Curve curve(text_member(jwk, "crv"));
-  const WipedBytes y = curve.montgomery() ? WipedBytes() : bytes_member(jwk, "y");
+  const WipedBytes y = !curve.weierstrass() ? WipedBytes() : bytes_member(jwk, "y");
   const std::vector<std::uint8_t> point = join_coordinates(curve, bytes_member(jwk, "x"), y);
   if (jwk.find("d") == nullptr) return key_pair(curve, point, {});
   return key_pair(curve, point, bytes_member(jwk, "d"));
@@ -51,7 +51,7 @@ WipedBytes bytes_member(const JsonNode& object, std::string_view name) {
 }
 
 std::vector<std::uint8_t> join_coordinates(const Curve& curve, Bytes x, Bytes y) {
-  if (curve.montgomery()) return {x.begin(), x.end()};
+  if (!curve.weierstrass()) return {x.begin(), x.end()};
   std::vector<std::uint8_t> point{4};
   for (Bytes each : {x, y}) {
     while (!each.empty() && each.front() == 0) each = each.subspan(1);

@@ -13,7 +13,8 @@ std::vector<StoredKey> read_tink_keyset(const JsonNode& root);
 std::string_view text_member(const JsonNode& object, std::string_view name);
 WipedBytes bytes_member(const JsonNode& object, std::string_view name);
 
-// Coordinates may have any number of leading zeros. On x25519 and x448, x is the whole point.
+// Coordinates may have any number of leading zeros. On other than Weierstrass curves, x is the
+// whole point.
 std::vector<std::uint8_t> join_coordinates(const Curve& curve, Bytes x, Bytes y);
 // Throws Error if there is a scalar, and the point is not its public key.
 StoredKey key_pair(const Curve& curve, Bytes point, std::optional<Bytes> scalar);

@@ -22,10 +22,11 @@ namespace {
 
 Curve curve_of(const EVP_PKEY* key) {
   const char* type = EVP_PKEY_get0_type_name(key);
-  if (EVP_PKEY_is_a(key, "X25519") == 1 || EVP_PKEY_is_a(key, "X448") == 1) return Curve(type);
-  if (EVP_PKEY_is_a(key, "EC") != 1) {
+  const auto is = [&](const char* kind) { return EVP_PKEY_is_a(key, kind) == 1; };
+  if (is("X25519") || is("X448") || is("ED25519")) return Curve(type);
+  if (!is("EC") && !is("SM2")) {
     throw Error("the key's type is " + printable(type != nullptr ? type : "unknown") +
-                ", not EC, X25519 or X448");
+                ", not EC, SM2, X25519, X448 or ED25519");
   }
   std::array<char, 80> name{};
   if (EVP_PKEY_get_group_name(key, name.data(), name.size(), nullptr) != 1) {
@@ -37,7 +38,7 @@ Curve curve_of(const EVP_PKEY* key) {
 
 PrivateKey private_from_openssl(EVP_PKEY* key) {
   const Curve curve = curve_of(key);
-  if (curve.montgomery()) {
+  if (!curve.weierstrass()) {
     WipedBytes scalar(curve.scalar_bytes());
     std::size_t size = scalar.size();
     require_openssl(EVP_PKEY_get_raw_private_key(key, scalar.data(), &size) == 1);

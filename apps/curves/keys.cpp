@@ -6,8 +6,7 @@
 
 #include <algorithm>
 
-#include "apps/curves/chunk.hpp"
-#include "apps/curves/limbs.hpp"
+#include "apps/curves/group.hpp"
 #include "modlane/curves.hpp"
 #include "modlane/files.hpp"
 #include "modlane/key_files.hpp"
@@ -18,20 +17,26 @@ namespace modlane {
 namespace curves {
 namespace {
 
+// On the other curves, every string of the right length is a key.
+bool has_range(const CurveContext& context) {
+  return context.model == Model::weierstrass || context.model == Model::ristretto255;
+}
+
 CurveResults full_width(const CurveContext& context, Bytes scalar) {
   const auto storage = std::make_shared<ResultStorage>(1, context.scalar_bytes);
   const std::span<std::uint8_t> output = storage->output(0, context.scalar_bytes);
-  if (context.montgomery) {
-    if (scalar.size() != output.size()) {
-      throw Error("a key for " + context.name + " has " + std::to_string(output.size()) + " bytes");
-    }
-    std::ranges::copy(scalar, output.begin());
-  } else {
-    const LimbColumn number(1, context.scalar_bits);
-    if (!read_scalar(scalar, context.curve.order, number[0])) {
-      throw Error(std::string(describe(CurveStatus::scalar_out_of_range)));
-    }
+  const bool is_number = context.model == Model::weierstrass;
+  if (!is_number && scalar.size() != output.size()) {
+    throw Error("a key for " + context.name + " has " + std::to_string(output.size()) + " bytes");
+  }
+  const LimbColumn number(1, context.scalar_bits);
+  if (has_range(context) && context.group().read_key(scalar, number[0]) != CurveStatus::ok) {
+    throw Error(std::string(describe(CurveStatus::scalar_out_of_range)));
+  }
+  if (is_number) {
     write_big_endian(number[0], output);
+  } else {
+    std::ranges::copy(scalar, output.begin());
   }
   return ResultStorage::results(storage);
 }
@@ -39,7 +44,7 @@ CurveResults full_width(const CurveContext& context, Bytes scalar) {
 Owned<EVP_PKEY> to_openssl(const PrivateKey& key) {
   const int id = openssl_id(key.curve());
   const Bytes scalar = key.scalar();
-  if (key.curve().montgomery()) {
+  if (!key.curve().weierstrass()) {
     return own(EVP_PKEY_new_raw_private_key(id, nullptr, scalar.data(), scalar.size()),
                EVP_PKEY_free);
   }
@@ -55,7 +60,9 @@ Owned<EVP_PKEY> to_openssl(const PrivateKey& key) {
       OSSL_PARAM_BLD_push_octet_string(list, OSSL_PKEY_PARAM_PUB_KEY, point[0].data(),
                                        point[0].size()) == 1);
   const auto parameters = own(OSSL_PARAM_BLD_to_param(list), OSSL_PARAM_free);
-  const auto context = own(EVP_PKEY_CTX_new_from_name(nullptr, "EC", nullptr), EVP_PKEY_CTX_free);
+  const auto context =
+      own(EVP_PKEY_CTX_new_from_name(nullptr, id == NID_sm2 ? "SM2" : "EC", nullptr),
+          EVP_PKEY_CTX_free);
   EVP_PKEY* made = nullptr;
   require_openssl(EVP_PKEY_fromdata_init(context.get()) == 1 &&
                   EVP_PKEY_fromdata(context.get(), &made, EVP_PKEY_KEYPAIR, parameters.get()) == 1);
@@ -70,7 +77,7 @@ PrivateKey from_hex(std::string_view text, const std::optional<Curve>& curve) {
         "no private key was found: expected PEM, DER, JWK, a Tink keyset, or one line of hex");
   }
   if (!curve) throw Error("a key in hex does not say what its curve is; name the curve");
-  if (curve->montgomery() && digits.size() % 2 != 0) {
+  if (!curve->weierstrass() && digits.size() % 2 != 0) {
     throw Error("the key has an odd number of hex digits");
   }
   return {*curve, scalar};
@@ -91,9 +98,10 @@ CurveResults random_scalars(const Curve& curve, std::size_t count) {
   for (std::size_t item = 0; item < count; ++item) {
     if (item % at_once == 0) draw(item, std::min(at_once, count - item));
     const std::span<std::uint8_t> bytes = storage->output(item, context.scalar_bytes);
-    for (; !context.montgomery; draw(item, 1)) {
-      bytes[0] &= 0xffU >> (8 * bytes.size() - context.scalar_bits);
-      if (curves::read_scalar(bytes, context.curve.order, number[0])) break;
+    std::uint8_t& top = curve.weierstrass() ? bytes.front() : bytes.back();
+    for (; curves::has_range(context); draw(item, 1)) {
+      top &= 0xffU >> (8 * bytes.size() - context.scalar_bits);
+      if (context.group().read_key(bytes, number[0]) == CurveStatus::ok) break;
     }
   }
   return curves::ResultStorage::results(storage);

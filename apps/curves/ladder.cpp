@@ -3,10 +3,9 @@
 #include "apps/curves/ladder.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "apps/curves/der.hpp"
-#include "apps/curves/limbs.hpp"
+#include "apps/curves/multiply.hpp"
 
 namespace modlane::curves {
 namespace {
@@ -61,10 +60,19 @@ Formula ladder(const CurveContext& context) {
   });
 }
 
-// Clamps a scalar, and then sets each bit that differs from the one above it.
-void mark_changes(const CurveContext& context, std::span<Limb> k) {
+// u = (1 + y) / (1 - y).
+Formula u_of_edwards(const CurveContext& /*context*/) {
+  return Formula(
+      [](const Secret<Residue>& y, const Secret<Residue>& z) { return std::pair(z + y, z - y); });
+}
+
+void clamp(const CurveContext& context, std::span<Limb> k) {
   k.front() &= ~Limb{0} << context.montgomery->cofactor_bits;
   k.back() |= Limb{1} << (context.scalar_bits - 1) % 64;
+}
+
+// Sets each bit that differs from the one above it.
+void mark_changes(std::span<Limb> k) {
   for (std::size_t i = 0; i < k.size(); ++i) {
     k[i] ^= k[i] >> 1 | (i + 1 < k.size() ? k[i + 1] << 63 : 0);
   }
@@ -72,7 +80,7 @@ void mark_changes(const CurveContext& context, std::span<Limb> k) {
 
 // Bits above the field's length are dropped. A string of the wrong length fails its item and is
 // read as 0. A point may come as SPKI.
-LimbColumn read_little_endian(const Chunk& chunk, const ByteStrings& encoded, CurveStatus cause) {
+LimbColumn read_strings(const Chunk& chunk, const ByteStrings& encoded, CurveStatus cause) {
   const CurveContext& context = chunk.context;
   LimbColumn numbers(encoded.size(), context.field_bits);
   chunk.for_each(numbers.size(), [&](std::size_t item) {
@@ -82,7 +90,7 @@ LimbColumn read_little_endian(const Chunk& chunk, const ByteStrings& encoded, Cu
     }
     const std::span<Limb> number = numbers[item];
     if (bytes.size() == context.field_bytes) {
-      std::memcpy(number.data(), bytes.data(), bytes.size());
+      read_little_endian(bytes, number);
       number.back() &= ~Limb{0} >> (64 * number.size() - context.field_bits);
     } else {
       chunk.fail(item, numbers.size(), cause);
@@ -92,28 +100,45 @@ LimbColumn read_little_endian(const Chunk& chunk, const ByteStrings& encoded, Cu
   return numbers;
 }
 
-void write_little_endian(const Chunk& chunk, const Results& u) {
+void write_u(const Chunk& chunk, const Results& u) {
   const std::size_t size = chunk.context.field_bytes;
   chunk.for_each(u.size(), [&](std::size_t item) {
     if (u.status(item) != Status::ok) chunk.fail(item, u.size(), CurveStatus::low_order);
-    if (chunk.ok(item)) std::memcpy(chunk.output(item, size).data(), u.limbs(item).data(), size);
+    if (chunk.ok(item)) write_little_endian(u.limbs(item), chunk.output(item, size));
   });
+}
+
+void write_quotients(const Chunk& chunk, const Results& x_and_z) {
+  const Integer& p = chunk.context.curve.p;
+  write_u(chunk, chunk.engine.mul(x_and_z, chunk.engine.inv(x_and_z.output(1), p), p));
 }
 
 }  // namespace
 
 void run_ladders(const Chunk& chunk, const ByteStrings& scalars, const ByteStrings& points) {
-  const LimbColumn u = read_little_endian(chunk, points, CurveStatus::bad_point_encoding);
-  const LimbColumn k = read_little_endian(chunk, scalars, CurveStatus::bad_scalar_length);
-  for (std::size_t item = 0; item < k.size(); ++item) mark_changes(chunk.context, k[item]);
-  const Results result = chunk.in_field(ladder, {k, u});
-  const Integer& p = chunk.context.curve.p;
-  write_little_endian(chunk, chunk.engine.mul(result, chunk.engine.inv(result.output(1), p), p));
+  const LimbColumn u = read_strings(chunk, points, CurveStatus::bad_point_encoding);
+  const LimbColumn k = read_strings(chunk, scalars, CurveStatus::bad_scalar_length);
+  for (std::size_t item = 0; item < k.size(); ++item) {
+    clamp(chunk.context, k[item]);
+    mark_changes(k[item]);
+  }
+  write_quotients(chunk, chunk.in_field(ladder, {k, u}));
+}
+
+void x25519_public_keys(const Chunk& chunk, const ByteStrings& scalars) {
+  const LimbColumn k = read_strings(chunk, scalars, CurveStatus::bad_scalar_length);
+  for (std::size_t item = 0; item < k.size(); ++item) clamp(chunk.context, k[item]);
+  const Curve edwards("ed25519");
+  const Results points =
+      base_multiples({chunk.engine, chunk.order_engine, CurveContext::of(edwards), chunk.storage,
+                      chunk.first, chunk.count},
+                     k);
+  write_quotients(chunk, chunk.in_field(u_of_edwards, {points.output(1), points.output(2)}));
 }
 
 void decode_u(const Chunk& chunk, const ByteStrings& points) {
-  const LimbColumn u = read_little_endian(chunk, points, CurveStatus::bad_point_encoding);
-  write_little_endian(chunk, chunk.engine.reduce(u, chunk.context.curve.p));
+  const LimbColumn u = read_strings(chunk, points, CurveStatus::bad_point_encoding);
+  write_u(chunk, chunk.engine.reduce(u, chunk.context.curve.p));
 }
 
 }  // namespace modlane::curves

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 namespace modlane::curves {
 namespace {
@@ -39,6 +40,14 @@ void write_big_endian(std::span<const Limb> number, std::span<std::uint8_t> byte
   for (std::size_t i = 0; i < left; ++i) bytes[left - 1 - i] = *limb >> 8 * i;
 }
 
+void read_little_endian(Bytes bytes, std::span<Limb> number) {
+  std::memcpy(number.data(), bytes.data(), number.size_bytes());
+}
+
+void write_little_endian(std::span<const Limb> number, std::span<std::uint8_t> bytes) {
+  std::memcpy(bytes.data(), number.data(), bytes.size());
+}
+
 bool is_below(std::span<const Limb> number, const Integer& bound) {
   Limb borrow = 0;
   for (std::size_t i = 0; i < number.size(); ++i) {
@@ -62,6 +71,10 @@ void assign(std::span<Limb> number, const Integer& value) {
   for (std::size_t i = 0; i < number.size(); ++i) {
     number[i] = mpz_getlimbn(value.get_mpz_t(), static_cast<mp_size_t>(i));
   }
+}
+
+void assign(std::span<Limb> number, Limb value) {
+  for (Limb& limb : number) limb = std::exchange(value, 0);
 }
 
 LimbColumn::operator Operand() const {

@@ -15,6 +15,10 @@ bool read_big_endian(Bytes bytes, std::span<Limb> number);
 // Writes the low bytes of the number, which has at least that many.
 void write_big_endian(std::span<const Limb> number, std::span<std::uint8_t> bytes);
 
+// There are as many bytes as the number has.
+void read_little_endian(Bytes bytes, std::span<Limb> number);
+void write_little_endian(std::span<const Limb> number, std::span<std::uint8_t> bytes);
+
 // The bound has no more limbs than the number.
 bool is_below(std::span<const Limb> number, const Integer& bound);
 // Tells whether the number is in [1, order).
@@ -23,6 +27,7 @@ bool is_scalar(std::span<const Limb> number, const Integer& order);
 bool read_scalar(Bytes bytes, const Integer& order, std::span<Limb> number);
 
 void assign(std::span<Limb> number, const Integer& value);
+void assign(std::span<Limb> number, Limb value);
 
 // A number for each item, in memory that is wiped. A column of one number is shared by all items.
 class LimbColumn {
@@ -33,6 +38,9 @@ class LimbColumn {
   [[nodiscard]] std::size_t size() const { return count_; }
   [[nodiscard]] std::span<Limb> operator[](std::size_t item) const {
     return {limbs_.data() + (count_ == 1 ? 0 : item * width_), width_};
+  }
+  [[nodiscard]] Destination rows(std::size_t first, std::size_t count) const {
+    return {{limbs_.data() + first * width_, count * width_}, width_};
   }
   operator Operand() const;
 

@@ -1,30 +1,30 @@
-// The steps of scalar multiplication on a short Weierstrass curve, which ECDSA shares.
+// The steps of scalar multiplication in a curve's group, which signatures and Points share. Points
+// go in and come out as X, Y and Z.
 #pragma once
 
-#include "apps/curves/chunk.hpp"
-#include "apps/curves/limbs.hpp"
+#include "apps/curves/group.hpp"
 
 namespace modlane::curves {
 
-// A scalar that is out of range fails its item and is replaced by 1.
+// A key that is bad fails its item and is replaced by 1.
 LimbColumn read_scalars(const Chunk& chunk, const ByteStrings& encoded);
 
-// Makes the scalars odd, as base_multiple() takes them. 0 becomes -order.
-Results recode_for_base(const Chunk& chunk, const Operand& k);
-
-// The scalars for point_multiple().
+// The one or two scalars of Group::multiple.
 struct Recoded {
-  // Returns a formula's operands: views of these scalars, and then `others`. A column of one entry
-  // is shared.
-  [[nodiscard]] std::vector<Operand> before(std::initializer_list<Operand> others) const;
+  // Appends views of them to a formula's operands. A column of one entry is shared.
+  [[nodiscard]] std::vector<Operand> after(std::vector<Operand> operands) const;
 
   std::vector<Results> parts;
 };
-Recoded recode_for_point(const Chunk& chunk, const Operand& k);
-// Declares the formula's parameters that take such scalars.
-std::vector<Scalar> declare_for_point(const CurveContext& context, Signature& signature);
 
-// Computes x and y of each scalar's multiple of the generator.
-Results public_points(const Chunk& chunk, const LimbColumn& scalars);
+// It takes a point, and then a recoded scalar.
+Formula times_point(const CurveContext& context);
+
+// These take any integers.
+Recoded recode_for_point(const Chunk& chunk, const Operand& k);
+Results base_multiples(const Chunk& chunk, const Operand& k);
+// a G + b P, for a public a.
+Results combinations_vartime(const Chunk& chunk, const Operand& a, const Operand& b,
+                             const PointColumns& points);
 
 }  // namespace modlane::curves

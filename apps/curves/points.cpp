@@ -1,174 +1,247 @@
-#include "apps/curves/points.hpp"
+// Points are three batches, X, Y and Z. A failed item holds some point of the group.
+#include "modlane/points.hpp"
 
 #include <algorithm>
 
-#include "apps/curves/der.hpp"
-#include "apps/curves/jacobian.hpp"
-#include "modlane/affine.hpp"
+#include "apps/curves/hash_to_curve.hpp"
+#include "apps/curves/multiply.hpp"
 
-namespace modlane::curves {
+namespace modlane {
+namespace curves {
+
+struct ResidentPoints {
+  Engine engine;
+  Curve curve;
+  std::vector<Batch> coordinates;
+  std::vector<CurveStatus> statuses;
+  bool is_generator = false;
+
+  [[nodiscard]] const CurveContext& context() const { return CurveContext::of(curve); }
+  [[nodiscard]] std::vector<Operand> operands() const {
+    return {coordinates.begin(), coordinates.end()};
+  }
+};
+
 namespace {
 
-enum Prefix : std::uint8_t { infinity = 0, even_y = 2, odd_y = 3, both_coordinates = 4 };
-
-Residue y_squared(const Weierstrass& curve, const Residue& x) {
-  return (sqr(x) + curve.a) * x + curve.b;
-}
-
-// The result is junk if `a` is not a square. With p - 1 = 2^s q this is Tonelli and Shanks's
-// method, run for its longest case in every lane; for s = 1 only the power is left.
-Residue square_root(const Residue& a, const Integer& p) {
-  const unsigned s = mpz_scan1(Integer(p - 1).get_mpz_t(), 0);
-  const Integer q = p >> s;
-  Integer non_square = 2;
-  while (mpz_legendre(non_square.get_mpz_t(), p.get_mpz_t()) != -1) ++non_square;
-
-  const Residue start = pow_vartime(a, Integer(q / 2));
-  Residue root = start * a;
-  Residue error = start * root;  // root^2 / a. Each round halves the bound on its order.
-  Residue unit = power(non_square, q, p);
-  repeat(s - 1, [&](const Index& round) {
-    Residue sign = error;
-    repeat((s - 2) - round, [&] { sign = sqr(sign); });
-    const Mask good = sign == 1;
-    root = select(good, root, root * unit);
-    unit = sqr(unit);
-    error = select(good, error, error * unit);
-  });
-  return root;
-}
-
-Formula decompress(const CurveContext& context) {
-  return Formula([&](const Residue& x, const Scalar& parity) {
-    const Residue y = square_root(y_squared(context.curve, x), context.curve.p);
-    return select(bits(y, 0, 1) == parity.window(0, 1), y, -y);
+template <bool Subtract>
+Formula point_sum(const CurveContext& context) {
+  return Formula::record([&](Signature& signature) {
+    const Group& group = context.group();
+    const Triple p = declare_triple(signature);
+    const Triple q = declare_triple(signature);
+    output_triple(signature, group.sum(p, Subtract ? group.negation(q) : q));
   });
 }
 
-Formula is_on_curve(const CurveContext& context) {
-  return Formula(
-      [&](const Residue& x, const Residue& y) { return sqr(y) == y_squared(context.curve, x); });
-}
-
-// The point may have any order, so every addition is complete.
-Formula is_in_subgroup(const CurveContext& context) {
-  return Formula([&](const Residue& x, const Residue& y, const Arguments& order_bits) {
-    const GroupLaw law(context.curve);
-    const Affine point{x, y * 2};
-    Jacobian sum{1, 1, 0};
-    repeat(order_bits.size(), [&](const Index& i) {
-      sum = law.doubled(sum);
-      repeat(order_bits[i], [&] { sum = law.add_complete(sum, point); });
-    });
-    return sum.z == 0;
+Formula point_negation(const CurveContext& context) {
+  return Formula::record([&](Signature& signature) {
+    output_triple(signature, context.group().negation(declare_triple(signature)));
   });
 }
 
-Formula affine(const CurveContext& context) {
-  return Formula(
-      [&](const Secret<Residue>& x, const Secret<Residue>& y, const Secret<Residue>& inverse) {
-        const Affine point = rescale({x, y}, inverse);
-        return std::pair(point.x, point.y * Integer((context.curve.p + 1) / 2));
-      });
-}
-
-// This uses Hasse's bound, so that it does not rest on the stated cofactor.
-bool may_have_other_points(const Weierstrass& curve) {
-  const Integer excess = 2 * curve.order - curve.p - 1;
-  return excess < 0 || excess * excess <= 4 * curve.p;
-}
-
-// Leaves the parity in y if the point is compressed.
-CurveStatus parse(const CurveContext& context, Bytes bytes, std::span<Limb> x, std::span<Limb> y) {
-  const std::size_t size = context.field_bytes;
-  if (bytes.size() == 1 && bytes[0] == infinity) return CurveStatus::point_at_infinity;
-  // Ethereum leaves out the first byte. On a toy curve that could be a compressed point.
-  const bool bare = bytes.size() == 2 * size && !context.name.empty();
-  if (bytes.size() == 1 + size && (bytes[0] == even_y || bytes[0] == odd_y)) {
-    std::ranges::fill(y, 0);
-    y[0] = bytes[0] & 1U;
-  } else if (bare || (bytes.size() == 1 + 2 * size && bytes[0] == both_coordinates)) {
-    read_big_endian(bytes.last(size), y);
-  } else {
-    return CurveStatus::bad_point_encoding;
-  }
-  read_big_endian(bytes.subspan(bare ? 0 : 1, size), x);
-  const bool in_range = is_below(x, context.curve.p) && is_below(y, context.curve.p);
-  return in_range ? CurveStatus::ok : CurveStatus::coordinate_out_of_range;
-}
-
-void find_y(const Chunk& chunk, const Points& points, const std::vector<std::size_t>& items) {
-  const LimbColumn x(items.size(), chunk.context.field_bits);
-  const LimbColumn parity(items.size(), 1);
-  for (std::size_t i = 0; i < items.size(); ++i) {
-    std::ranges::copy(points.x[items[i]], x[i].begin());
-    parity[i][0] = points.y[items[i]][0];
-  }
-  const Results y = chunk.in_field(decompress, {x, parity});
-  for (std::size_t i = 0; i < items.size(); ++i) {
-    std::ranges::copy(y.limbs(i), points.y[items[i]].begin());
-  }
-}
-
-}  // namespace
-
-Points read_points(const Chunk& chunk, const ByteStrings& encoded) {
-  const CurveContext& context = chunk.context;
-  const std::size_t count = encoded.size();
-  Points points{{count, context.field_bits}, {count, context.field_bits}};
-  const auto reject = [&](std::size_t item, CurveStatus cause) {
-    chunk.fail(item, count, cause);
-    assign(points.x[item], context.curve.x);
-    assign(points.y[item], context.curve.y);
-  };
-  const auto require = [&](const Results& passed, CurveStatus cause) {
-    for (std::size_t item = 0; item < count; ++item) {
-      if (passed.limbs(item)[0] == 0) reject(item, cause);
-    }
-  };
-
-  std::vector<std::uint8_t> lacks_y(count);
-  chunk.for_each(count, [&](std::size_t item) {
-    const Bytes bytes = without_spki(encoded[item], context.algorithm);
-    const CurveStatus status = parse(context, bytes, points.x[item], points.y[item]);
-    if (status != CurveStatus::ok) return reject(item, status);
-    lacks_y[item] = bytes.size() == 1 + context.field_bytes ? 1 : 0;
+Formula identity_test(const CurveContext& context) {
+  return Formula::record([&](Signature& signature) {
+    signature.output(context.group().is_identity(declare_triple(signature)));
   });
-  std::vector<std::size_t> compressed;
-  for (std::size_t item = 0; item < count; ++item) {
-    if (lacks_y[item] != 0) compressed.push_back(item);
-  }
-  if (!compressed.empty()) find_y(chunk, points, compressed);
-  require(chunk.in_field(is_on_curve, {points.x, points.y}), CurveStatus::not_on_curve);
-  if (may_have_other_points(context.curve)) {
-    std::vector<std::uint32_t> order_bits;
-    for (const char digit : context.curve.order.get_str(2)) order_bits.push_back(digit - '0');
-    require(chunk.in_field(is_in_subgroup, {points.x, points.y, order_bits}),
-            CurveStatus::not_in_subgroup);
-  }
+}
+
+// Scalars may come later, so the points go where secrets may.
+ResidentPoints load_points(const Engine& engine, const Curve& curve,
+                           const std::vector<Operand>& coordinates,
+                           std::vector<CurveStatus> statuses) {
+  const Modulus p(CurveContext::of(curve).curve.p);
+  ResidentPoints points{engine.plan(p, {.secret = true}).engine, curve, {}, std::move(statuses)};
+  for (const Operand& each : coordinates) points.coordinates.push_back(points.engine.load(each, p));
   return points;
 }
 
-std::size_t encoded_size(const CurveContext& context, PointForm form) {
-  if (context.montgomery || form == PointForm::x) return context.field_bytes;
-  return 1 + context.field_bytes * (form == PointForm::compressed ? 1 : 2);
+// `make` gives the X, Y and Z of a chunk's items to `keep`.
+using Keep = std::function<void(const std::vector<Operand>&)>;
+ResidentPoints make_points(const Engine& engine, const Curve& curve, const ByteStrings& strings,
+                           const std::function<void(const Chunk&, const Keep&)>& make) {
+  const CurveContext& context = CurveContext::of(curve);
+  static_cast<void>(context.group());  // It throws, also if there are no items.
+  const PointColumns all(strings.size(), context.field_bits);
+  const std::array columns{&all.x, &all.y, &all.z};
+  const auto work = [&](const Chunk& chunk) {
+    make(chunk, [&](const std::vector<Operand>& made) {
+      for (std::size_t i = 0; i < columns.size(); ++i) {
+        chunk.engine.reduce(made[i], context.curve.p,
+                            columns.at(i)->rows(chunk.first, chunk.count));
+      }
+    });
+  };
+  const CurveResults done = run_in_chunks({engine, curve, {strings}, 0, true, 0}, work);
+  std::vector<CurveStatus> statuses(done.size());
+  for (std::size_t item = 0; item < done.size(); ++item) statuses[item] = done.status(item);
+  return load_points(engine, curve, all.operands(), std::move(statuses));
 }
 
-void write_point(const Chunk& chunk, std::size_t item, std::span<const Limb> x,
-                 std::span<const Limb> y, PointForm form) {
-  const std::size_t size = chunk.context.field_bytes;
-  const std::span<std::uint8_t> bytes = chunk.output(item, encoded_size(chunk.context, form));
-  write_big_endian(x, bytes.subspan(form == PointForm::x ? 0 : 1, size));
-  if (form == PointForm::compressed) bytes[0] = even_y | (y[0] & 1);
-  if (form == PointForm::uncompressed) {
-    bytes[0] = both_coordinates;
-    write_big_endian(y, bytes.last(size));
+ResidentPoints hashed_points(const Engine& engine, const HashSuite& suite,
+                             const MessageExpander* expander, const ByteStrings& messages) {
+  return make_points(
+      engine, Curve(suite.curve), messages, [&](const Chunk& chunk, const Keep& keep) {
+        keep(triple_of(hash_to_points(chunk, suite, expander, chunk.slice(messages))));
+      });
+}
+
+ResidentPoints gathered(const ResidentPoints& from, std::span<const std::size_t> items) {
+  ResidentPoints points{from.engine, from.curve, {}, {}};
+  for (const Batch& each : from.coordinates) points.coordinates.push_back(each.gather(items));
+  points.statuses.reserve(items.size());
+  for (const std::size_t item : items) points.statuses.push_back(from.statuses[item]);
+  return points;
+}
+
+// Repeats a single point for each item of the other operand.
+ResidentPoints beside(const ResidentPoints& points, std::size_t others) {
+  const std::size_t own = points.statuses.size();
+  if (own == others || others == 1) return points;
+  if (own == 1) return gathered(points, std::vector<std::size_t>(others));
+  throw Error("operands have different lengths: " + std::to_string(own) + " and " +
+              std::to_string(others));
+}
+
+ResidentPoints applied(ResidentPoints points, Formula (*record)(const CurveContext&),
+                       const std::vector<Operand>& operands) {
+  const Results results = points.engine.apply(points.context().formula(record), operands);
+  points.coordinates = {results.batch(0), results.batch(1), results.batch(2)};
+  points.is_generator = false;
+  return points;
+}
+
+ResidentPoints combined(const ResidentPoints& first, const ResidentPoints& second,
+                        Formula (*record)(const CurveContext&)) {
+  if (first.curve != second.curve) throw Error("the points are on different curves");
+  ResidentPoints a = beside(first, second.statuses.size());
+  const ResidentPoints b = beside(second, a.statuses.size());
+  for (std::size_t item = 0; item < a.statuses.size(); ++item) {
+    if (a.statuses[item] == CurveStatus::ok) a.statuses[item] = b.statuses[item];
   }
+  std::vector<Operand> operands = a.operands();
+  operands.insert(operands.end(), b.coordinates.begin(), b.coordinates.end());
+  return applied(a, record, operands);
 }
 
-Results to_affine(const Chunk& chunk, const Results& jacobian) {
-  const Results inverse = chunk.engine.inv(jacobian.output(2), chunk.context.curve.p);
-  return chunk.in_field(affine, {jacobian, jacobian.output(1), inverse});
+ResidentPoints multiplied(const ResidentPoints& points, const Operand& scalars) {
+  const Engine order_engine = points.engine.with_reduction(Reduction::automatic);
+  const Results k = order_engine.reduce(scalars, points.context().curve.order);
+  if (!k.ok()) throw Error("a scalar is an item that has failed");
+  ResultStorage unused(0, 0);
+  const Chunk whole{points.engine, order_engine, points.context(), unused, 0, 0};
+  if (points.is_generator) {
+    return load_points(points.engine, points.curve, triple_of(base_multiples(whole, k)),
+                       std::vector(k.size(), CurveStatus::ok));
+  }
+  const ResidentPoints each = beside(points, k.size());
+  return applied(each, times_point, recode_for_point(whole, k).after(each.operands()));
 }
 
-}  // namespace modlane::curves
+}  // namespace
+}  // namespace curves
+
+Points::Points(curves::ResidentPoints resident)
+    : resident_(std::make_shared<const curves::ResidentPoints>(std::move(resident))) {}
+
+Points::Points(const Engine& engine, const Curve& curve, const ByteStrings& encoded)
+    : Points(curves::make_points(
+          engine, curve, encoded, [&](const curves::Chunk& chunk, const curves::Keep& keep) {
+            const curves::Group& group = chunk.context.group();
+            keep(group.read(chunk, chunk.slice(encoded), curves::Identity::allowed).operands());
+          })) {}
+
+Points Points::generator(const Engine& engine, const Curve& curve) {
+  const auto [x, y, z] = curves::CurveContext::of(curve).group().generator();
+  curves::ResidentPoints point = curves::load_points(engine, curve, {x, y, z}, {CurveStatus::ok});
+  point.is_generator = true;
+  return Points(std::move(point));
+}
+
+Points Points::hash_to_curve(const Engine& engine, std::string_view suite, Bytes dst,
+                             const ByteStrings& messages) {
+  const curves::HashSuite named = curves::HashSuite::named(suite);
+  const curves::MessageExpander expander(named.hash, dst);
+  return Points(curves::hashed_points(engine, named, &expander, messages));
+}
+
+Points Points::from_uniform_bytes(const Engine& engine, const ByteStrings& strings) {
+  return Points(
+      curves::hashed_points(engine, curves::HashSuite::named("ristretto255"), nullptr, strings));
+}
+
+const Curve& Points::curve() const { return resident_->curve; }
+std::size_t Points::size() const { return resident_->statuses.size(); }
+
+bool Points::ok() const {
+  return std::cmp_equal(std::ranges::count(resident_->statuses, CurveStatus::ok), size());
+}
+
+CurveStatus Points::status(std::size_t item) const {
+  curves::require_item(item, size());
+  return resident_->statuses[item];
+}
+
+CurveResults Points::encode(PointForm form) const {
+  const curves::CurveContext& context = resident_->context();
+  const curves::PointColumns all(size(), context.field_bits);
+  const std::array columns{&all.x, &all.y, &all.z};
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    static_cast<void>(resident_->coordinates[i].read(columns.at(i)->rows(0, size())));
+  }
+  const auto work = [&](const curves::Chunk& chunk) {
+    std::copy_n(&resident_->statuses[chunk.first], chunk.count, &chunk.storage.status[chunk.first]);
+    std::vector<Operand> points;
+    for (const curves::LimbColumn* column : columns) {
+      const Destination rows = column->rows(chunk.first, chunk.count);
+      points.emplace_back(LimbArray{rows.limbs, rows.width});
+    }
+    context.group().write(chunk, points, form, curves::Identity::allowed);
+  };
+  return curves::run_in_chunks(
+      {resident_->engine, curve(), {}, encoded_size(context, form), true, 0, size()}, work);
+}
+
+std::vector<bool> Points::is_identity() const {
+  const Results masks = resident_->engine.run(resident_->context().formula(curves::identity_test),
+                                              resident_->operands());
+  std::vector<bool> verdicts(size());
+  for (std::size_t item = 0; item < size(); ++item) {
+    verdicts[item] = status(item) == CurveStatus::ok && declassify(masks.limbs(item)[0] != 0);
+  }
+  return verdicts;
+}
+
+Points Points::gather(std::span<const std::size_t> items) const {
+  for (const std::size_t item : items) curves::require_item(item, size());
+  return Points(curves::gathered(*resident_, items));
+}
+
+Points Points::sum() const {
+  const curves::CurveContext& context = resident_->context();
+  const Results total = fold(context.formula(curves::point_sum<false>), resident_->coordinates,
+                             context.group().identity());
+  const std::vector<CurveStatus>& statuses = resident_->statuses;
+  const auto failed =
+      std::ranges::find_if(statuses, [](CurveStatus each) { return each != CurveStatus::ok; });
+  return Points(curves::load_points(resident_->engine, curve(), curves::triple_of(total),
+                                    {failed == statuses.end() ? CurveStatus::ok : *failed}));
+}
+
+Points Points::operator+(const Points& other) const {
+  return Points(curves::combined(*resident_, *other.resident_, curves::point_sum<false>));
+}
+
+Points Points::operator-(const Points& other) const {
+  return Points(curves::combined(*resident_, *other.resident_, curves::point_sum<true>));
+}
+
+Points Points::operator-() const {
+  return Points(curves::applied(*resident_, curves::point_negation, resident_->operands()));
+}
+
+Points Points::operator*(const Operand& scalars) const {
+  return Points(curves::multiplied(*resident_, scalars));
+}
+
+}  // namespace modlane

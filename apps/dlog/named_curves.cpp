@@ -1,7 +1,5 @@
 // Instances on named curves, and the encodings of their points.
-#include <strings.h>
-
-#include <cstring>
+#include <map>
 #include <utility>
 
 #include "apps/dlog/instance.hpp"
@@ -56,7 +54,7 @@ Instance rfc_curve(std::string_view name) {
       is_448
           ? Integer(4 * ((Integer(1) << 446) -
                          Integer("8335dc163bb124b65129c96fde933d8d723a70aadc873d6d54a7bb0d", 16)))
-          : Integer(8 * ((Integer(1) << 252) + Integer("14def9dea2f79cd65812631a5cf5d3ed", 16)));
+          : Integer(8 * Curve("ed25519").order());
   curve.form = Form::montgomery;
   Integer known = is_448 ? 5 : 9;
   if (name == "ed25519") {
@@ -110,29 +108,23 @@ std::vector<Target> decode_little_endian(const Instance& curve, const ByteString
 }  // namespace
 
 Instance instance_on(const Curve& curve, Point target, std::optional<Interval> interval) {
-  if (curve.montgomery()) return instance_on(curve.name(), std::move(target), std::move(interval));
-  const Weierstrass& w = curve.parameters();
-  return {w.p, w.a, w.b, w.order, {{w.x, w.y}}, std::move(target), std::move(interval)};
-}
-
-Instance instance_on(std::string_view curve, Point target, std::optional<Interval> interval) {
-  const auto is = [&](const char* name) {
-    return curve.size() == std::strlen(name) && ::strcasecmp(std::string(curve).c_str(), name) == 0;
-  };
   Instance instance;
-  if (is("ed25519") || is("edwards25519")) {
-    static const Instance ed25519 = rfc_curve("ed25519");
-    instance = ed25519;
-  } else if (const Curve named(curve); named.montgomery()) {
-    static const Instance x25519 = rfc_curve("x25519");
-    static const Instance x448 = rfc_curve("x448");
-    instance = named.name() == "x448" ? x448 : x25519;
+  if (curve.montgomery() || curve.name() == "ed25519") {
+    static const std::map<std::string, Instance> known{{"x25519", rfc_curve("x25519")},
+                                                       {"x448", rfc_curve("x448")},
+                                                       {"ed25519", rfc_curve("ed25519")}};
+    instance = known.at(curve.name());
   } else {
-    return instance_on(named, std::move(target), std::move(interval));
+    const Weierstrass& w = curve.parameters();
+    instance = {w.p, w.a, w.b, w.order, {{w.x, w.y}}, {}};
   }
   instance.target = std::move(target);
   instance.interval = std::move(interval);
   return instance;
+}
+
+Instance instance_on(std::string_view curve, Point target, std::optional<Interval> interval) {
+  return instance_on(Curve(curve), std::move(target), std::move(interval));
 }
 
 std::vector<Target> decode_targets(std::string_view curve, const ByteStrings& encoded) {

@@ -19,7 +19,10 @@ std::size_t digits_of(const Integer& n) { return mpz_sizeinbase(n.get_mpz_t(), 1
 
 Integer named_order(const Weierstrass& curve) {
   for (const std::string& name : Curve::names()) {
-    const CheckedInstance named(instance_on(name));
+    if (name == "ristretto255") continue;
+    const Instance instance = instance_on(name);
+    if (instance.p != curve.p) continue;
+    const CheckedInstance named(instance);
     const Weierstrass& other = named.group().curve();
     if (other.p == curve.p && other.a == curve.a && other.b == curve.b) return named.given().n;
   }

@@ -1,7 +1,6 @@
 // A batch: the curve work through the engine, and then each message's hashes and cipher.
 #include <algorithm>
 
-#include "apps/ecies/ed25519.hpp"
 #include "apps/ecies/formats.hpp"
 #include "apps/ecies/key_schedule.hpp"
 
@@ -115,8 +114,9 @@ void Decryptor::Entry::open(const Engine& engine, const ByteStrings& messages,
     points.push_back(parts->point);
   }
   if (items.empty()) return;
-  const Multiples shared(engine, secret.curve(), secret.scalar(), points, suite.shared);
-  const MessageKeys keys(engine, secret.curve(), suite, points, shared.strings());
+  const CurveResults shared =
+      multiply(engine, secret.curve(), secret.scalar(), points, suite.shared);
+  const MessageKeys keys(engine, secret.curve(), suite, points, shared);
   for_each_item(engine, envelope, items.size(), [&](Cipher& cipher, std::size_t at) {
     const std::size_t i = items[at];
     plaintexts.places_[i].ok =
@@ -194,10 +194,10 @@ Messages Encryptor::encrypt(const Engine& engine, const ByteStrings& plaintexts,
   }
   messages.allocate();
   const CurveResults scalars = random_scalars(curve_, plaintexts.size());
-  const Multiples ephemerals(engine, curve_, scalars, {}, suite_->sent);
-  const Multiples shared(engine, curve_, scalars, recipient_, suite_->shared);
-  const ByteStrings points = ephemerals.strings();
-  const MessageKeys keys(engine, curve_, *suite_, points, shared.strings());
+  const CurveResults ephemerals = multiply_base(engine, curve_, scalars, suite_->sent);
+  const CurveResults shared = multiply(engine, curve_, scalars, recipient_, suite_->shared);
+  const ByteStrings points(ephemerals);
+  const MessageKeys keys(engine, curve_, *suite_, points, shared);
   for_each_item(engine, envelope, points.size(), [&](Cipher& cipher, std::size_t i) {
     if (!keys.ok(i)) throw Error("internal error: there is no shared point");
     if (!messages.ok(i)) return;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "apps/ecies/ed25519.hpp"
 #include "apps/ecies/key_schedule.hpp"
 
 namespace modlane::ecies {
@@ -32,7 +31,7 @@ void check_options(const Scheme& scheme) {
 }
 
 void check_curve(Format format, const Curve& curve) {
-  if (is_ed25519(curve)) return refuse_if(format != Format::eciespy, "keys on ed25519");
+  if (curve == ed25519()) return refuse_if(format != Format::eciespy, "keys on ed25519");
   std::string names;
   for (const Curve& each : curves_of(format)) {
     if (each.name() == curve.name()) return;
@@ -50,7 +49,7 @@ Aead choose(const Scheme& scheme, std::initializer_list<Aead> known, const std::
 }
 
 /// Its points have only one encoding.
-bool has_one_form(const Curve& curve) { return curve.montgomery() || is_ed25519(curve); }
+bool has_one_form(const Curve& curve) { return !curve.weierstrass(); }
 
 PointForm form(bool compressed) {
   return compressed ? PointForm::compressed : PointForm::uncompressed;

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "apps/ecies/ed25519.hpp"
+#include "apps/ecies/formats.hpp"
 #include "apps/ecies/key_schedule.hpp"
 #include "modlane/ecies_keys.hpp"
 #include "modlane/files.hpp"
@@ -29,22 +29,8 @@ std::optional<Curve> curve_for_hex(const KeySettings& key) {
   return Curve("secp256k1");
 }
 
-bool on_ed25519(const KeySettings& key) { return key.curve && is_ed25519(*key.curve); }
-
-WipedBytes ed25519_hex(std::string_view text) {
-  WipedBytes bytes = only_hex(text);
-  if (bytes.size() != 32) throw Error("a key on ed25519 is one line of 64 hex digits");
-  return bytes;
-}
-
-/// Returns no key if the text is hex, or no key at all.
-std::vector<StoredKey> stored_keys(std::string_view text, const KeySettings& key) {
-  return on_ed25519(key) ? std::vector<StoredKey>() : parse_keys(text, key.curve);
-}
-
 PrivateKey parse_private(std::string_view text, const KeySettings& key) {
-  if (on_ed25519(key)) return ed25519_key(ed25519_hex(text));
-  const bool bare = !only_hex(text).empty() && stored_keys(text, key).empty();
+  const bool bare = !only_hex(text).empty() && parse_keys(text, key.curve).empty();
   return PrivateKey::parse(bytes_of(text), bare ? curve_for_hex(key) : key.curve);
 }
 
@@ -67,7 +53,7 @@ Scheme scheme_for(const KeySettings& key, std::optional<Scheme> own = {}) {
 
 std::vector<Key> parse_all_private(std::string_view text, const KeySettings& key) {
   std::vector<Key> keys;
-  for (const StoredKey& each : stored_keys(text, key)) {
+  for (const StoredKey& each : parse_keys(text, key.curve)) {
     keys.push_back({secret_of(each), scheme_for(key, each.scheme)});
   }
   if (!keys.empty()) return keys;
@@ -94,7 +80,7 @@ bool is_public_key(const Curve& curve, Bytes point) {
 /// Returns nothing for hex that can only be a private key.
 std::optional<PublicKey> parse_hex_point(WipedBytes point, const KeySettings& key) {
   const std::optional<Curve> given = curve_for_hex(key);
-  if (given && !given->montgomery()) {
+  if (given && given->weierstrass()) {
     if (point.size() <= given->scalar_bytes()) return std::nullopt;
     // Ethereum leaves out the first byte.
     if (point.size() == 2 * given->field_bytes()) point.insert(point.begin(), 4);
@@ -113,7 +99,7 @@ std::vector<std::uint8_t> public_part(const StoredKey& key, bool is_public) {
 }
 
 PublicKey parse_public_hex(std::string_view text, const KeySettings& key, bool is_public) {
-  const WipedBytes hex = on_ed25519(key) ? ed25519_hex(text) : only_hex(text);
+  const WipedBytes hex = only_hex(text);
   if (hex.empty()) {
     throw Error("no key was found: expected PEM, DER, JWK, a Tink keyset, or one line of hex");
   }
@@ -123,7 +109,6 @@ PublicKey parse_public_hex(std::string_view text, const KeySettings& key, bool i
         "this hex may be a private key or a public one; give a public key with --to, and get that "
         "of a private key from modlane pubkey");
   }
-  if (on_ed25519(key)) return {ed25519(), {hex.begin(), hex.end()}};
   if (const auto found = parse_hex_point(hex, key)) return *found;
   const PrivateKey secret = parse_private(text, key);
   // Meant as x25519's public key, it would give messages that nobody can read.
@@ -134,7 +119,7 @@ PublicKey parse_public_hex(std::string_view text, const KeySettings& key, bool i
 }
 
 PublicKey parse_public(std::string_view text, const KeySettings& key, bool is_public) {
-  const std::vector<StoredKey> keys = stored_keys(text, key);
+  const std::vector<StoredKey> keys = parse_keys(text, key.curve);
   if (keys.empty()) {
     const Scheme scheme = scheme_for(key);
     const PublicKey found = parse_public_hex(text, key, is_public);
@@ -175,7 +160,7 @@ constexpr Setting<KeySettings> settings[]{
     {"key", "FILE", "The recipient's key: PEM, DER, JWK, hex or a Tink keyset",
      [](KeySettings& to, Text text) { to.file = text; }},
     {"curve", "NAME", "The curve of a key in hex; eciespy also has ed25519",
-     [](KeySettings& to, Text text) { to.curve = curve_named(text); }},
+     [](KeySettings& to, Text text) { to.curve.emplace(text); }},
     {"kdf", "HASH", "sha256 (default), sha384 or sha512; tink and apple also have sha1 and sha224",
      [](KeySettings& to, Text text) { to.scheme.kdf = choice<Hash>(text, hash_names); }},
     {"aead", "NAME",

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "apps/ecies/ed25519.hpp"
-
 namespace modlane::ecies {
 namespace {
 
@@ -103,12 +101,6 @@ Hmac KeySchedule::exporter(const Hmac& secret) const {
 
 std::vector<std::uint8_t> checked_public_key(const Curve& curve, Bytes point) {
   const Engine engine({.threads = 1});
-  if (is_ed25519(curve)) {
-    if (Multiples(engine, curve, random_scalars(curve, 1), point, {}).strings()[0].empty()) {
-      throw Error("bad public key: it is no point of ed25519's subgroup");
-    }
-    return joined({point});
-  }
   // Only a multiplication shows that an x25519 or x448 point has low order.
   const CurveResults checked = curve.montgomery()
                                    ? multiply(engine, curve, random_scalars(curve, 1), point)
@@ -118,9 +110,8 @@ std::vector<std::uint8_t> checked_public_key(const Curve& curve, Bytes point) {
 }
 
 std::vector<std::uint8_t> public_key_of(const PrivateKey& key) {
-  const Multiples point(Engine({.threads = 1}), key.curve(), key.scalar(), {},
-                        PointForm::uncompressed);
-  return joined({point.strings()[0]});
+  const CurveResults point = multiply_base(Engine({.threads = 1}), key.curve(), key.scalar());
+  return joined({point[0]});
 }
 
 }  // namespace modlane::ecies

@@ -24,8 +24,7 @@ NamedKeys describe_keys(const std::string& name, const std::vector<ecies::Key>& 
     entries.push_back(
         fmt::format(R"({{"format":"{}","curve":"{}","public_key":"{}","fingerprint":"{}"{}}})",
                     ecies::format_names.at(static_cast<std::size_t>(scheme.format)),
-                    secret.curve().name().empty() ? "ed25519" : secret.curve().name(),
-                    in_hex(point), named.fingerprints.back(),
+                    secret.curve().name(), in_hex(point), named.fingerprints.back(),
                     scheme.key_id ? fmt::format(R"(,"key_id":{})", *scheme.key_id) : ""));
   }
   named.description = fmt::format(R"({{"name":"{}","keys":[{}]}})", name, fmt::join(entries, ","));

@@ -21,6 +21,7 @@ struct Weierstrass {
   Integer x, y;
   Integer order;
   Integer cofactor;
+  bool operator==(const Weierstrass&) const = default;
 };
 
 /// A checked elliptic curve. It never changes, so copies are cheap and threads may share one.
@@ -34,13 +35,22 @@ class Curve {
   explicit Curve(const Weierstrass& parameters);
 
   static std::vector<std::string> names();
+  /// The usual names and a mention of the rest, for a message.
+  static std::string choices();
+
+  /// Whether they have the same points and generator, whatever their names.
+  bool operator==(const Curve& other) const;
 
   /// Empty for a curve that was given by its numbers.
   [[nodiscard]] const std::string& name() const;
+  /// False for x25519, x448, ed25519 and ristretto255, whose points have one form.
+  [[nodiscard]] bool weierstrass() const;
   /// True for x25519 and x448, whose scalars and points are the byte strings of RFC 7748.
   [[nodiscard]] bool montgomery() const;
-  /// With a and b in [0, p). Throws Error for x25519 and x448.
+  /// With a and b in [0, p). Throws Error unless weierstrass().
   [[nodiscard]] const Weierstrass& parameters() const;
+  /// That of the generator. Throws Error for x25519 and x448.
+  [[nodiscard]] const Integer& order() const;
   /// The bytes of a coordinate, and of a scalar, at full width.
   [[nodiscard]] std::size_t field_bytes() const;
   [[nodiscard]] std::size_t scalar_bytes() const;

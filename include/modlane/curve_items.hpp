@@ -29,7 +29,14 @@ enum class CurveStatus : std::uint8_t {
   bad_digest_length,
   bad_signature_encoding,
   wrong_signature,
-  no_signature,  ///< Every nonce gives r = 0 or s = 0, as only a toy curve can.
+  no_signature,      ///< Every nonce gives r = 0 or s = 0, as only a toy curve can.
+  signature_is_raw,  ///< But DER was asked for.
+  signature_is_der,  ///< But raw r and s were asked for.
+  high_s,
+  bad_recovery_id,
+  no_public_key,
+  small_order,  ///< Of an Ed25519 key.
+  bad_uniform_length,
 };
 
 /// The cause in a few lower-case words, such as "the point is not on the curve".

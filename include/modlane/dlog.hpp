@@ -65,7 +65,7 @@ struct Target {
 
 /// Asks for the logarithm to the curve's generator.
 Instance instance_on(const Curve& curve, Point target, std::optional<Interval> interval = {});
-/// The same for a name of a Curve, or "ed25519". Throws Error for any other.
+/// The same for the name of a Curve. Both throw Error for ristretto255.
 Instance instance_on(std::string_view curve, Point target = {},
                      std::optional<Interval> interval = {});
 /// Asks for k with g^k = h modulo p.

@@ -26,13 +26,10 @@ struct CipherSuite;
 /// The named curves that a format is defined on.
 std::vector<Curve> curves_of(Format format);
 
-/// eciespy also has Ed25519. This is its Weierstrass form, which has no name. Encryptor takes a
-/// public key on it as the 32 bytes of RFC 8032.
-const Curve& ed25519();
-/// As Curve(name), which also takes "ed25519".
-Curve curve_named(std::string_view name);
-/// Makes a key from the private key of RFC 8032. Throws Error unless that has 32 bytes.
-PrivateKey ed25519_key(Bytes seed);
+/// eciespy also has Ed25519, with the keys of RFC 8032.
+inline Curve ed25519() { return Curve("ed25519"); }
+/// Throws Error unless the key has 32 bytes.
+inline PrivateKey ed25519_key(Bytes seed) { return {ed25519(), seed}; }
 
 /// An item's own info, which takes the place of its scheme's.
 using Info = std::optional<Bytes>;

@@ -256,8 +256,9 @@ typedef struct modlane_strings {
 } modlane_strings;
 
 /* ECDH, X25519 or X448 in constant time, on a curve such as "p256". Scalars are big-endian and
- * points are SEC 1, or both are as in RFC 7748. `secrets` takes each item's x at full width, or
- * zeros if it failed; `size` must be exactly their total. `statuses` is NULL or has one per item.
+ * points are SEC 1, or both are as in RFC 7748 or RFC 9496. `secrets` takes each item's x at full
+ * width, or zeros if it failed; `size` must be exactly their total. `statuses` is NULL or has one
+ * per item.
  */
 modlane_status modlane_ecdh(const modlane_engine* engine, const char* curve,
                             modlane_strings scalars, modlane_strings points, uint8_t* secrets,
@@ -292,7 +293,8 @@ modlane_status modlane_read_private_key(const char* path, const char* curve, mod
 enum {
   MODLANE_COMPRESSED = 1, /* Points are compressed. */
   MODLANE_RAW = 2,        /* A signature is r and then s at full width, and not DER. */
-  MODLANE_LOW_S = 4       /* The smaller of s and order - s, as Bitcoin and Ethereum demand. */
+  MODLANE_LOW_S = 4,      /* The smaller of s and order - s, as Bitcoin and Ethereum demand. */
+  MODLANE_RECOVERABLE = 8 /* A signature is r, s and one byte for the recovery id. */
 };
 
 /* The public keys of private ones, in the forms of modlane_ecdh. It takes MODLANE_COMPRESSED. */
@@ -300,15 +302,31 @@ modlane_status modlane_public_keys(const modlane_engine* engine, const char* cur
                                    modlane_list keys, unsigned flags, modlane_status* statuses,
                                    modlane_output** points);
 /* ECDSA in constant time, with the nonces of RFC 6979. A digest has 20, 28, 32, 48 or 64 bytes. It
- * takes MODLANE_RAW and MODLANE_LOW_S. */
+ * takes MODLANE_RAW, MODLANE_RECOVERABLE and MODLANE_LOW_S. */
 modlane_status modlane_sign(const modlane_engine* engine, const char* curve, modlane_list keys,
                             modlane_list digests, unsigned flags, modlane_status* statuses,
                             modlane_output** signatures);
-/* An item fails unless its signature is valid, so no items give MODLANE_OK. It takes MODLANE_RAW.
- */
+/* An item fails unless its signature is valid, so no items give MODLANE_OK. It takes MODLANE_RAW
+ * and MODLANE_LOW_S. */
 modlane_status modlane_verify(const modlane_engine* engine, const char* curve, modlane_list points,
                               modlane_list digests, modlane_list signatures, unsigned flags,
                               modlane_status* statuses);
+/* The public key of each recoverable signature. It takes MODLANE_COMPRESSED. */
+modlane_status modlane_recover(const modlane_engine* engine, const char* curve,
+                               modlane_list digests, modlane_list signatures, unsigned flags,
+                               modlane_status* statuses, modlane_output** points);
+/* As modlane_verify, on whole messages. A key has 32 bytes, and a signature 64. */
+modlane_status modlane_verify_bip340(const modlane_engine* engine, modlane_list keys,
+                                     modlane_list messages, modlane_list signatures,
+                                     modlane_status* statuses);
+modlane_status modlane_verify_ed25519(const modlane_engine* engine, modlane_list keys,
+                                      modlane_list messages, modlane_list signatures,
+                                      modlane_status* statuses);
+/* RFC 9380, with a suite such as "P256_XMD:SHA-256_SSWU_RO_" and a domain separation tag. It takes
+ * MODLANE_COMPRESSED. */
+modlane_status modlane_hash_to_curve(const modlane_engine* engine, const char* suite,
+                                     modlane_bytes dst, modlane_list messages, unsigned flags,
+                                     modlane_status* statuses, modlane_output** points);
 
 /* An option of `modlane decrypt` without its dashes, such as {"format", "hpke"} or {"key", path}. A
  * flag's value is "true" or "false". */

@@ -28,6 +28,11 @@ struct SecretLimbs {
   [[nodiscard]] Operand::SharedLimbs shared() const { return {limbs}; }
 };
 
+// Chosen items of a batch, a state or points.
+struct Positions {
+  std::vector<std::size_t> items;
+};
+
 // None at all if every item is ok.
 template <class Items>
 std::vector<std::string_view> statuses(const Items& items) {

@@ -3,6 +3,7 @@
 #include "binding.hpp"
 #include "modlane/ecies_keys.hpp"
 #include "modlane/key_memory.hpp"
+#include "modlane/points.hpp"
 
 namespace modlane::python {
 namespace {
@@ -38,13 +39,17 @@ using S = const Strings&;
 // Each item's bytes or None, and its status.
 using Items = std::pair<nb::list, nb::list>;
 
+nb::object spelt(CurveStatus status, const nb::str& ok) {
+  return status == CurveStatus::ok ? nb::object(ok) : nb::cast(describe(status));
+}
+
 Items items_of(const CurveResults& results) {
   Items items;
   const nb::str ok("ok");
   for (std::size_t i = 0; i < results.size(); ++i) {
     const bool good = results.status(i) == CurveStatus::ok;
     items.first.append(good ? nb::object(copy(results[i])) : nb::none());
-    items.second.append(good ? nb::object(ok) : nb::cast(describe(results.status(i))));
+    items.second.append(spelt(results.status(i), ok));
   }
   return items;
 }
@@ -65,19 +70,27 @@ auto compute(const Work& work) {
   }());
 }
 
-SignatureForm signature_form(bool raw) { return raw ? SignatureForm::raw : SignatureForm::der; }
-
 void bind_keys(nb::module_& module) {
   using MaybeCurve = const std::optional<Curve>&;
   nb::class_<Curve>(module, "Curve")
       .def(nb::init<std::string_view>(), unlocked())
-      .def_static("for_ecies", &ecies::curve_named, unlocked())
+      .def_static(
+          "of_numbers",
+          [](const std::vector<Integer>& n) {
+            return Curve({n.at(0), n.at(1), n.at(2), n.at(3), n.at(4), n.at(5), n.at(6)});
+          },
+          unlocked())
+      .def("numbers",
+           [](C curve) {
+             const auto& [p, a, b, x, y, order, cofactor] = curve.parameters();
+             return std::vector<Integer>{p, a, b, x, y, order, cofactor};
+           })
+      .def("order", [](C curve) { return curve.order(); })
+      .def("equals", &Curve::operator==)
       .def("name", &Curve::name);
   nb::class_<PrivateKey>(module, "PrivateKey")
       .def_static("of_scalar",
                   [](C curve, const nb::bytes& scalar) { return PrivateKey(curve, view(scalar)); })
-      .def_static("of_ed25519_seed",
-                  [](const nb::bytes& seed) { return ecies::ed25519_key(view(seed)); })
       .def_static("generate", &PrivateKey::generate, unlocked())
       .def_static(
           "parse",
@@ -97,6 +110,51 @@ void bind_keys(nb::module_& module) {
           nb::arg(), nb::arg().none())
       .def("save", [](const PrivateKey& key, const nb::bytes& path) { key.save(path.c_str()); })
       .def("curve", [](const PrivateKey& key) { return key.curve(); });
+}
+
+void bind_points(nb::module_& module) {
+  using Own = const Points&;
+  nb::class_<Points>(module, "Points")
+      .def_static(
+          "decode", [](E engine, C curve, S encoded) { return Points(engine, curve, encoded); },
+          unlocked())
+      .def_static("generator", &Points::generator, unlocked())
+      .def_static("hash_to_curve",
+                  [](E engine, std::string_view suite, const nb::bytes& dst, S messages) {
+                    const Bytes tag = view(dst);
+                    const Unlocked guard;
+                    return Points::hash_to_curve(engine, suite, tag, messages);
+                  })
+      .def_static(
+          "from_uniform_bytes",
+          [](E engine, S strings) { return Points::from_uniform_bytes(engine, strings); },
+          unlocked())
+      .def("curve", [](Own points) { return points.curve(); })
+      .def("size", &Points::size)
+      .def("statuses",
+           [](Own points) {
+             nb::list all;
+             const nb::str ok("ok");
+             for (std::size_t i = 0; i < points.size(); ++i)
+               all.append(spelt(points.status(i), ok));
+             return all;
+           })
+      .def("encode",
+           [](Own points, std::uint8_t form) {
+             return compute([&] { return points.encode(PointForm{form}); });
+           })
+      .def("is_identity", &Points::is_identity, unlocked())
+      .def(
+          "gather", [](Own points, const Positions& chosen) { return points.gather(chosen.items); },
+          unlocked())
+      .def("sum", &Points::sum, unlocked())
+      .def(
+          "add", [](Own a, Own b) { return a + b; }, unlocked())
+      .def(
+          "sub", [](Own a, Own b) { return a - b; }, unlocked())
+      .def(
+          "neg", [](Own a) { return -a; }, unlocked())
+      .def("mul", [](Own a, const Operand& k) { return a * k; }, unlocked());
 }
 
 // Views of each item's bytes or None.
@@ -204,14 +262,34 @@ void bind_curves(nb::module_& module) {
   module.def("multiply_base", [](E engine, C curve, S scalars, std::uint8_t form) {
     return compute([&] { return multiply_base(engine, curve, scalars, PointForm{form}); });
   });
-  module.def("sign", [](E engine, C curve, S keys, S digests, bool raw, bool low_s) {
+  module.def("sign", [](E engine, C curve, S keys, S digests, std::uint8_t form, bool low_s) {
     return compute(
-        [&] { return sign(engine, curve, keys, digests, {signature_form(raw), low_s}); });
+        [&] { return sign(engine, curve, keys, digests, {SignatureForm{form}, low_s}); });
   });
-  module.def("verify", [](E engine, C curve, S points, S digests, S signatures, bool raw) {
-    return compute(
-        [&] { return verify(engine, curve, points, digests, signatures, signature_form(raw)); });
+  module.def("verify", [](E engine, C curve, S points, S digests, S signatures, std::uint8_t form,
+                          bool low_s) {
+    return compute([&] {
+      return verify(engine, curve, points, digests, signatures, {SignatureForm{form}, low_s});
+    });
   });
+  module.def("recover", [](E engine, C curve, S digests, S signatures, std::uint8_t form) {
+    return compute([&] { return recover(engine, curve, digests, signatures, PointForm{form}); });
+  });
+  module.def("verify_bip340", [](E engine, S keys, S messages, S signatures) {
+    return compute([&] { return verify_bip340(engine, keys, messages, signatures); });
+  });
+  module.def("verify_ed25519", [](E engine, S keys, S messages, S signatures) {
+    return compute([&] { return verify_ed25519(engine, keys, messages, signatures); });
+  });
+  module.def("hash_to_curve", [](E engine, std::string_view suite, const nb::bytes& dst, S messages,
+                                 std::uint8_t form) {
+    return compute([&, tag = view(dst)] {
+      return hash_to_curve(engine, suite, tag, messages, PointForm{form});
+    });
+  });
+  module.attr("SIGNATURE_IS_RAW") = describe(CurveStatus::signature_is_raw);
+  module.attr("SIGNATURE_IS_DER") = describe(CurveStatus::signature_is_der);
+  bind_points(module);
   bind_ecies(module);
 }
 

@@ -11,10 +11,6 @@ namespace {
 
 using O = const Operand&;
 
-// Chosen items of a batch or a state.
-struct Positions {
-  std::vector<std::size_t> items;
-};
 using P = const Positions&;
 
 // A negative index counts from the end.

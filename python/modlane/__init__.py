@@ -15,7 +15,19 @@ and gcd, as they would hide the functions of Python, math and NumPy.
 from . import _loading, paillier
 from ._arithmetic import add, inv, mul, neg, pow, reduce, sqr, sub
 from ._batch import Batch
-from ._curves import PrivateKey, ecdh, public_keys, random_scalars, sign, verify
+from ._curves import (
+    Curve,
+    PrivateKey,
+    ecdh,
+    hash_to_curve,
+    public_keys,
+    random_scalars,
+    recover,
+    sign,
+    verify,
+    verify_bip340,
+    verify_ed25519,
+)
 from ._dlog import DlogTable, EdwardsGroup, Group, MontgomeryGroup, MultiplicativeGroup, dlog
 from ._ecies import Scheme, decrypt, encrypt, read_keys, read_public_key, read_recipient
 from ._ecm import ecm
@@ -36,6 +48,7 @@ from ._number_theory import gcd as gcd
 from ._number_theory import sqrt as sqrt
 from ._operands import modulus
 from ._plan import Plan, plan
+from ._points import Points
 from ._secret import Secret
 from ._state import State
 from ._tables import Arguments, Array, ItemState, Table
@@ -62,6 +75,7 @@ __all__ = [
     "Arguments",
     "Array",
     "Batch",
+    "Curve",
     "DlogTable",
     "EdwardsGroup",
     "Emitted",
@@ -77,6 +91,7 @@ __all__ = [
     "MultiplicativeGroup",
     "Options",
     "Plan",
+    "Points",
     "PrivateKey",
     "Residue",
     "Scalar",
@@ -102,6 +117,7 @@ __all__ = [
     "fold",
     "from_limbs",
     "fuse",
+    "hash_to_curve",
     "inv",
     "inv_where",
     "is_prime",
@@ -120,6 +136,7 @@ __all__ = [
     "read_keys",
     "read_public_key",
     "read_recipient",
+    "recover",
     "reduce",
     "repeat",
     "repeat_until_vartime",
@@ -132,4 +149,6 @@ __all__ = [
     "to_limbs",
     "try_inv",
     "verify",
+    "verify_bip340",
+    "verify_ed25519",
 ]

@@ -88,7 +88,7 @@ def _is_single(messages: Strings, aad: Strings, info: Infos) -> bool:
 
 
 def _ecies_curve(name: str | None) -> _core.Curve | None:
-    return None if name is None else _core.Curve.for_ecies(name)
+    return None if name is None else _core.Curve(name)
 
 
 def _checked(messages: list[Any], failure: str, single: bool) -> Any:
@@ -140,7 +140,7 @@ def read_recipient(
     A public Tink keyset gives its primary key, and takes only the info from `scheme`.
     """
     found, point, own = _core.read_public_key(file_name(path), _scheme(scheme), _ecies_curve(curve))
-    return found.name() or "ed25519", point, _from_core(own)
+    return found.name(), point, _from_core(own)
 
 
 def read_public_key(
@@ -171,7 +171,7 @@ def encrypt(
 
     An item's `info`, unless it is None, takes the place of the scheme's.
     """
-    named = _core.Curve.for_ecies(curve)
+    named = _core.Curve(curve)
     to = one_string(recipient, "recipient: ")
     texts = strings(plaintexts)
     own = _own_infos(info, texts)

@@ -640,11 +640,51 @@ static void test_signatures(void) {
 
   CHECK(modlane_verify(engine, "p256", signer, two, nothing, 0, NULL) == MODLANE_REFUSED);
   CHECK(modlane_verify(engine, "p256", signer, list(digests, 3), good, 0, NULL) == MODLANE_REFUSED);
-  CHECK(refused(modlane_verify(engine, "p256", signer, two, good, MODLANE_LOW_S, NULL), "flag"));
+  CHECK(
+      refused(modlane_verify(engine, "p256", signer, two, good, MODLANE_COMPRESSED, NULL), "flag"));
+  CHECK(modlane_verify(engine, "p256", signer, two, good, MODLANE_LOW_S, NULL) ==
+        MODLANE_ITEMS_FAILED);
   CHECK(refused(modlane_sign(engine, "x25519", key, two, 0, NULL, &made), "ECDSA") && made == NULL);
   CHECK(refused(modlane_sign(engine, "p256", key, list(&null, 1), 0, NULL, &made), "null"));
   CHECK(refused(modlane_sign(engine, "p256", key, list(NULL, 2), 0, NULL, &made), "null"));
   CHECK(refused(modlane_sign(engine, "p256", key, two, 0, NULL, NULL), "null"));
+}
+
+static void test_other_schemes(void) {
+  const modlane_bytes one = hex("01"), empty = bytes_of("");
+  const modlane_bytes digest = bytes_of("a digest of exactly 32 bytes ...");
+  const modlane_bytes g = hex("0279be667ef9dcbbac55a06295ce870b07029bfcdb2dce28d959f2815b16f81798");
+  modlane_output *made = NULL, *found = NULL;
+  CHECK(modlane_sign(engine, "secp256k1", list(&one, 1), list(&digest, 1), MODLANE_RECOVERABLE,
+                     NULL, &made) == MODLANE_OK);
+  CHECK(modlane_recover(engine, "secp256k1", list(&digest, 1), modlane_output_list(made),
+                        MODLANE_COMPRESSED, NULL, &found) == MODLANE_OK);
+  CHECK(has(found, 0, g));
+  modlane_output_free(made);
+  modlane_output_free(found);
+
+  /* Signatures of "" by the key 1, and by the Ed25519 key whose bytes are all 0. */
+  const modlane_bytes messages[2] = {empty, one}, x = {g.bytes + 1, 32};
+  const modlane_bytes schnorr =
+      hex("c6047f9441ed7d6d3045406e95c07cd85c778e4b8cef3ca7abac09b95c709ee5"
+          "00a9841e0c9357e8e602df3cafc6cabd7bf77bc85793d52c6e2c1f7a36142f3d");
+  const modlane_bytes key = hex("3b6a27bcceb6a42d62a3a8d02a6f0d73653215771de243a63ac048a18b59da29");
+  const modlane_bytes eddsa =
+      hex("8f895b3cafe2c9506039d0e2a66382568004674fe8d237785092e40d6aaf483e"
+          "4fc60168705f31f101596138ce21aa357c0d32a064f423dc3ee4aa3abf53f803");
+  CHECK(modlane_verify_bip340(engine, list(&x, 1), list(messages, 2), list(&schnorr, 1),
+                              statuses) == MODLANE_ITEMS_FAILED);
+  CHECK(statuses[0] == MODLANE_OK && statuses[1] == MODLANE_BAD_SIGNATURE);
+  CHECK(modlane_verify_ed25519(engine, list(&key, 1), list(messages, 2), list(&eddsa, 1),
+                               statuses) == MODLANE_ITEMS_FAILED);
+  CHECK(statuses[0] == MODLANE_OK && statuses[1] == MODLANE_BAD_SIGNATURE);
+
+  CHECK(modlane_hash_to_curve(engine, "ristretto255", bytes_of("tag"), list(&empty, 1), 0, NULL,
+                              &made) == MODLANE_OK);
+  CHECK(has(made, 0, hex("50c86edf28138af1cd42b1f6162a49f5d2017ba4f9cd2c42c14a2e4f6476982e")));
+  modlane_output_free(made);
+  CHECK(
+      refused(modlane_hash_to_curve(engine, "p256", empty, list(&one, 1), 0, NULL, &made), "tag"));
 }
 
 /* "hello" in HPKE with AES-256-GCM and the info "app", to the X25519 key whose bytes are all 7. */
@@ -792,6 +832,7 @@ int main(void) {
   test_logarithms_on_other_curves();
   test_keys();
   test_signatures();
+  test_other_schemes();
   test_messages();
   test_keysets();
   modlane_engine_free(engine);

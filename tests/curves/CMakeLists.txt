@@ -1,4 +1,4 @@
-target_sources(modlane_test_cases PRIVATE named_test.cpp toy_test.cpp vectors_test.cpp)
+target_sources(modlane_test_cases PRIVATE group_test.cpp named_test.cpp toy_test.cpp vectors_test.cpp)
 target_link_libraries(modlane_test_cases PUBLIC modlane::curves)
 
 find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)

@@ -10,6 +10,13 @@ String random_string(Random& random, std::size_t size) {
   return big_endian(random.residue(two_to(8 * size)), size);
 }
 
+// The Weierstrass and Montgomery curves that are not merely OpenSSL's.
+Texts usual_curves() {
+  Texts names = Curve::names();
+  names.erase(std::ranges::find(names, "ed25519"), names.end());
+  return names;
+}
+
 void check_against_openssl(const Engine& engine, const Curve& curve, std::size_t count,
                            Random& random) {
   const OpensslKey own(curve);
@@ -49,8 +56,19 @@ void check_against_openssl(const Engine& engine, const Curve& curve, std::size_t
 }
 
 BACKEND_TEST_CASE("keys, secrets and signatures agree with OpenSSL's", "[curves][slow]") {
-  for (const std::string& name : Curve::names()) {
+  for (const std::string& name : usual_curves()) {
     check_against_openssl(engine, Curve(name), is_slow(backend) ? 2 : 35, random);
+  }
+}
+
+TEST_CASE("so do those of OpenSSL's other prime curves", "[curves][slow]") {
+  Random random(1);
+  const Texts names = Curve::names();
+  const Texts others(std::ranges::find(names, "ristretto255") + 1, names.end());
+  REQUIRE(std::ranges::count(others, "brainpoolP224r1") == 1);
+  for (const std::string& name : others) {
+    // OpenSSL has no ECDH or ECDSA for a key of the type SM2.
+    if (name != "SM2") check_against_openssl(Engine({.threads = 1}), Curve(name), 2, random);
   }
 }
 
@@ -72,7 +90,7 @@ TEST_CASE("a forced reduction is the field's", "[curves]") {
 TEST_CASE("scalars at both ends, and at the endomorphism's", "[curves][slow]") {
   const Engine engine({.threads = 1});
   Random random(1);
-  for (const std::string& name : Curve::names()) {
+  for (const std::string& name : usual_curves()) {
     CAPTURE(name);
     const Curve curve(name);
     if (curve.montgomery()) continue;
@@ -231,6 +249,37 @@ TEST_CASE("only the one encoding of a signature is valid", "[curves]") {
   CHECK_STRINGS(verify(engine, curve, OpensslKey(curve).point(), String{1}, signatures), expected);
 }
 
+TEST_CASE("a signature's form and its high s are told apart from a wrong one", "[curves]") {
+  using enum CurveStatus;
+  const Engine engine({.threads = 1});
+  const Curve curve("p192");
+  const String key = from_hex("1234567");
+  const String digest(32, 3);
+  const CurveResults point = multiply_base(engine, curve, key);
+  const auto made = [&](SignatureForm form) {
+    return from_hex(spell(sign(engine, curve, key, digest, {form, true}))[0]);
+  };
+  Strings all{made(SignatureForm::der), made(SignatureForm::raw), made(SignatureForm::recoverable)};
+  const Integer s(hex(Bytes(all[1]).last(24)), 16);
+  all.push_back(from_hex(hex(Bytes(all[1]).first(24)) + hex(big_endian(curve.order() - s, 24))));
+  all.push_back(from_hex(hex(all[1]) + "04"));
+  all.push_back(from_hex(hex(all[1]) + hex(String(1, 27 + all[2].back()))));
+  const auto verdicts = [&](VerifyOptions options) {
+    return verify(engine, curve, point[0], digest, all, options);
+  };
+  Texts expected(all.size(), cause(signature_is_raw));
+  expected[0] = "";
+  CHECK_STRINGS(verdicts({}), expected);
+  expected = {cause(signature_is_der), "", "", "", cause(bad_recovery_id), ""};
+  CHECK_STRINGS(verdicts({SignatureForm::raw}), expected);
+  expected[3] = cause(high_s);
+  CHECK_STRINGS(verdicts({SignatureForm::raw, true}), expected);
+  const std::string no_id = cause(bad_recovery_id);
+  CHECK_STRINGS(recover(engine, curve, digest, all),
+                {cause(signature_is_der), no_id, hex(point[0]), no_id, no_id, hex(point[0])});
+  CHECK_REFUSED("too short", recover(engine, Curve("secp112r2"), digest, all));
+}
+
 TEST_CASE("threads and pieces keep the order, and a failure its place", "[curves][slow]") {
   const Engine engine({.threads = 3});
   for (const char* name : {"x25519", "p192"}) {
@@ -255,7 +304,7 @@ TEST_CASE("misuse of curves is refused", "[curves]") {
   const Curve curve("NIST-P-256");
   CHECK(curve.name() == "p256");
   CHECK(Curve("BRAINPOOLp384R1").name() == "brainpoolP384r1");
-  CHECK_REFUSED("choose from p192", Curve("ed25519"));
+  CHECK_REFUSED("choose from p192", Curve("sect163k1"));
   CHECK_REFUSED("not a short Weierstrass", Curve("x448").parameters());
   CHECK_REFUSED("different lengths", multiply(engine, curve, Strings(2), Strings(3)));
   CHECK_REFUSED("multiple of their width", ByteStrings(String(5), 2));

@@ -10,7 +10,7 @@ constexpr std::size_t longest = 160;
 
 Owned<EVP_PKEY> generate(const Curve& curve) {
   std::string name = curve.name();
-  if (name.starts_with('p')) name.replace(0, 1, "P-");
+  if (name.starts_with('p') && name.size() == 4) name.replace(0, 1, "P-");
   return own(
       EVP_PKEY_Q_keygen(nullptr, nullptr, curve.montgomery() ? name.c_str() : "EC", name.c_str()),
       EVP_PKEY_free);

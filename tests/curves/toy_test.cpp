@@ -1,7 +1,9 @@
 // Every scalar and point of toy curves, through the formulas that the named curves use.
 #include <map>
+#include <set>
 
 #include "apps/curves/context.hpp"
+#include "modlane/points.hpp"
 #include "tests/curves/strings.hpp"
 
 namespace modlane::test {
@@ -35,6 +37,9 @@ struct Toy {
 
   [[nodiscard]] String point(std::size_t k) const {
     return sec1(curve, multiples[k % order].x, multiples[k % order].y);
+  }
+  [[nodiscard]] String element(std::size_t k) const {
+    return k % order == 0 ? String{0} : point(k);
   }
   [[nodiscard]] std::string times(std::size_t k, std::size_t log) const {
     return k == 0 || k >= order ? cause(CurveStatus::scalar_out_of_range) : hex(point(k * log));
@@ -117,11 +122,65 @@ void check_verifying(const Engine& engine, const Toy& toy) {
                 expected);
 }
 
+// Every pair of points, and every point times every scalar, with infinity and 0 among them.
+void check_group(const Engine& engine, const Toy& toy) {
+  const unsigned n = toy.order;
+  INFO("p = " << toy.p << ", order " << n);
+  Strings firsts;
+  Strings seconds;
+  Numbers scalars;
+  for (unsigned i = 0; i < n * n; ++i) {
+    firsts.push_back(toy.element(i / n));
+    seconds.push_back(toy.element(i % n));
+    scalars.emplace_back(i % n);
+  }
+  const auto check = [&](const Points& points, const auto& log) {
+    Texts expected;
+    for (unsigned i = 0; i < n * n; ++i) expected.push_back(hex(toy.element(log(i / n, i % n))));
+    CHECK_STRINGS(points.encode(), expected);
+  };
+  const Points p(engine, toy.curve, firsts);
+  const Points q(engine, toy.curve, seconds);
+  const Points g = Points::generator(engine, toy.curve);
+  check(p + q, [](unsigned a, unsigned b) { return a + b; });
+  check(p - q, [n](unsigned a, unsigned b) { return a + n - b; });
+  // Now neither operand has Z = 1.
+  check((p + p) + (q + g), [](unsigned a, unsigned b) { return 2 * a + b + 1; });
+  check((p + g) * scalars, [](unsigned a, unsigned b) { return (a + 1) * b; });
+  check(g * scalars - p, [n](unsigned a, unsigned b) { return b + n - a; });
+  CHECK_STRINGS((p * scalars + g).sum().encode(), {hex(toy.element(0))});
+}
+
+// Every digest, r, s and recovery id.
+void check_recovery(const Engine& engine, const Toy& toy) {
+  const unsigned n = toy.order;
+  INFO("p = " << toy.p << ", order " << n);
+  Strings digests;
+  Strings signatures;
+  Texts expected;
+  for (unsigned each = 0; each < 4 * n * (n - 1) * (n - 1); ++each) {
+    const unsigned v = each % 4;
+    const unsigned s = each / 4 % (n - 1) + 1;
+    const unsigned r = each / 4 / (n - 1) % (n - 1) + 1;
+    const unsigned z = each / 4 / (n - 1) / (n - 1);
+    digests.push_back(big_endian(z << (8 - bit_length(n)), 1));
+    signatures.push_back(big_endian(r << 16 | s << 8 | v, 3));
+    expected.push_back(cause(CurveStatus::no_public_key));
+    for (unsigned k = 1; k < n; ++k) {
+      if (toy.multiples[k].x != r + v / 2 * n || toy.multiples[k].y % 2 != v % 2) continue;
+      const Integer key = inverse(r, n).value * (s * k + n - z) % n;
+      if (key != 0) expected.back() = hex(toy.point(key.get_ui()));
+    }
+  }
+  CHECK_STRINGS(recover(engine, toy.curve, digests, signatures), expected);
+}
+
 BACKEND_TEST_CASE("every point and scalar of a toy curve with a cofactor", "[curves]") {
   const Toy toy(17, 2, 3);
   REQUIRE(toy.order == 11);
   check_decoding(engine, toy);
   check_multiples(engine, toy, toy.order);
+  if (!is_slow(backend)) check_group(engine, toy);
 }
 
 BACKEND_TEST_CASE("every point and scalar of more toy curves", "[curves][slow]") {
@@ -135,6 +194,7 @@ BACKEND_TEST_CASE("every point and scalar of more toy curves", "[curves][slow]")
     if (p < 50 || !is_slow(backend)) check_decoding(engine, toy);
     check_multiples(engine, toy, is_slow(backend) ? 2 : toy.order);
     if (toy.order <= (is_slow(backend) ? 5 : 13)) check_verifying(engine, toy);
+    if (toy.order <= (is_slow(backend) ? 5 : 40)) check_group(engine, toy);
   }
 }
 
@@ -142,9 +202,29 @@ TEST_CASE("every scalar of toy curves with an endomorphism", "[curves][slow]") {
   for (const auto& [p, b] : {std::pair(9007, 3), std::pair(20107, 3)}) {
     const Toy toy(p, 0, b);
     REQUIRE(curves::CurveContext::of(toy.curve).endomorphism);
-    check_multiples(Engine({.threads = 1}), toy, 2);
+    const Engine engine({.threads = 1});
+    check_multiples(engine, toy, 2);
+    const Points points(engine, toy.curve, Strings{toy.element(0), toy.element(5)});
+    CHECK_STRINGS((points * 0).encode(), {"00", "00"});
+    CHECK_STRINGS((points * -1).encode(), {"00", hex(toy.element(toy.order - 5))});
   }
   CHECK(curves::CurveContext::of(Curve("secp256k1")).endomorphism);
+}
+
+TEST_CASE("recovery ids on a toy curve, where x often passes the order", "[curves]") {
+  const Engine engine({.threads = 1});
+  const Toy toy(17, 2, 3);
+  check_recovery(engine, toy);
+  Strings digests;
+  for (unsigned i = 0; i < 100; ++i) digests.push_back(big_endian(Integer(i) << 248, 32));
+  for (const bool low_s : {false, true}) {
+    const CurveResults signatures =
+        sign(engine, toy.curve, String{7}, digests, {SignatureForm::recoverable, low_s});
+    CHECK_STRINGS(recover(engine, toy.curve, digests, signatures), Texts(100, hex(toy.point(7))));
+    std::set<unsigned> ids;
+    for (std::size_t i = 0; i < signatures.size(); ++i) ids.insert(signatures[i].back());
+    CHECK(ids.size() == 4);
+  }
 }
 
 TEST_CASE("signing passes over nonces that give r = 0 or s = 0", "[curves]") {

@@ -1,9 +1,11 @@
-// Published vectors, from the folders ecdh-nist, p256-boringssl and rfc7748 of MODLANE_VECTORS.
+// Published vectors, from the folders ecdh-nist, p256-boringssl, rfc7748 and ristretto255 of
+// MODLANE_VECTORS. The command's tests have those of signatures and hashes.
 #include <filesystem>
 #include <fstream>
 #include <map>
 #include <sstream>
 
+#include "modlane/points.hpp"
 #include "tests/curves/strings.hpp"
 
 namespace modlane::test {
@@ -85,6 +87,15 @@ BACKEND_TEST_CASE("BoringSSL's multiples of the generator", "[curves][vectors]")
     const String generator = sec1(curve, curve.parameters().x, curve.parameters().y);
     CHECK_STRINGS(multiply_base(engine, curve, scalars), expected);
     CHECK_STRINGS(multiply(engine, curve, scalars, generator, PointForm::uncompressed), expected);
+  }
+}
+
+BACKEND_TEST_CASE("ristretto255's elements from uniform bytes", "[curves][vectors]") {
+  for (auto& [unnamed, cases] : read_cases("ristretto255/rfc9496.json")) {
+    REQUIRE(cases["output"].size() == 11);
+    thin_out(backend, cases);
+    CHECK_STRINGS(Points::from_uniform_bytes(engine, strings(cases["input"])).encode(),
+                  cases["output"]);
   }
 }
 

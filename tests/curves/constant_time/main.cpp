@@ -3,9 +3,10 @@
 //   modlane_constant_time taint|trace BACKEND WORK...
 //
 // WORK is pow:MODULUS, constant:MODULUS, across:MODULUS, powers:MODULUS, moduli:LIMBS, bipartite,
-// paillier, ecdh:CURVE, sign:CURVE, or a leak on purpose: planted:branch, planted:address. `trace`
-// prints the addresses that ran. The exit status is 0 if nothing leaked, 1 if something did, 2 if
-// the check itself failed, and 77 if the back end is unusable.
+// paillier, ecdh:CURVE, sign:CURVE, keys:CURVE, hash:SUITE, points:SUITE, or a leak on purpose:
+// planted:branch, planted:address. `trace` prints the addresses that ran. The exit status is 0 if
+// nothing leaked, 1 if something did, 2 if the check itself failed, and 77 if the back end is
+// unusable.
 #include <valgrind/memcheck.h>
 
 #include <algorithm>

@@ -9,6 +9,7 @@
 #include "modlane/curves.hpp"
 #include "modlane/fixed_base.hpp"
 #include "modlane/paillier.hpp"
+#include "modlane/points.hpp"
 #include "modlane/secrets.hpp"
 
 namespace modlane::test {
@@ -139,6 +140,24 @@ inline Work paillier_key() {
           }};
 }
 
+// The secrets are messages, whose points are multiplied by them, added and summed.
+inline Work secret_points(const std::string& suite) {
+  return {32, [=](const Engine& engine, Bytes secrets) {
+            const std::vector<Limb> limbs = as_limbs(secrets);
+            const LimbArray each{limbs, 4};
+            const Points hashed = Points::hash_to_curve(engine, suite, String{1}, {secrets, 32});
+            const Points mixed = each * Points::generator(engine, hashed.curve()) - each * hashed;
+            declassify_all((mixed + mixed.sum()).encode());
+            if (hashed.is_identity()[0]) throw Error("a message has the identity for its hash");
+          }};
+}
+
+inline Work secret_messages(const std::string& suite) {
+  return {32, [=](const Engine& engine, Bytes secrets) {
+            declassify_all(hash_to_curve(engine, suite, String{1}, {secrets, 32}));
+          }};
+}
+
 inline Work planted(bool branch) {
   const Formula leaky([=](Residue x, const Scalar& k) {
     const Array table(64);
@@ -165,13 +184,21 @@ inline Work find_work(const std::string& name, bool thorough) {
   if (name.starts_with("across:")) return across_items(Modulus(subject));
   if (name.starts_with("powers:")) return many_powers(Modulus(subject));
   if (name.starts_with("moduli:")) return secret_moduli(std::stoul(subject));
+  if (name.starts_with("points:")) return secret_points(subject);
+  if (name.starts_with("hash:")) return secret_messages(subject);
   if (name == "bipartite") return bipartite_constants();
   if (name == "paillier") return paillier_key();
   const Curve curve(subject);
   const std::size_t width = curve.scalar_bytes();
   if (name.starts_with("sign:")) {
     return {width, [=](const Engine& engine, Bytes secrets) {
-              declassify_all(sign(engine, curve, {secrets, width}, String(32, 7), {.low_s = true}));
+              declassify_all(sign(engine, curve, {secrets, width}, String(32, 7),
+                                  {SignatureForm::recoverable, true}));
+            }};
+  }
+  if (name.starts_with("keys:")) {
+    return {width, [=](const Engine& engine, Bytes secrets) {
+              declassify_all(multiply_base(engine, curve, {secrets, width}));
             }};
   }
   const CurveResults point = multiply_base(Engine(), curve, random_scalars(curve, 1));
@@ -196,6 +223,7 @@ inline String make_secrets(std::size_t count, std::size_t width, unsigned kind) 
   if (kind == 0) std::ranges::generate(secrets, std::ref(random));
   for (std::size_t i = 0; i < count; ++i) {
     secrets[i * width] &= width == 66 ? 0 : 0x7f;
+    if (width == 32) secrets[(i + 1) * width - 1] &= 0x0f;  // ristretto255's top byte.
     secrets[(i + 1) * width - 1] |= kind == 1 ? 1 : 0;
   }
   return secrets;
