@@ -67,6 +67,7 @@ def software(build: Path) -> str:
         "OpenSSL": version_of("pkg-config", "--modversion", "libcrypto"),
         "crypto_mb": ".".join(re.findall(r"define MBX_VER_(?:MAJOR|MINOR|PATCH) +(\d+)", defines)),
         "libsecp256k1": version_of("pkg-config", "--modversion", "libsecp256k1"),
+        "libsodium": version_of("pkg-config", "--modversion", "libsodium"),
         "GMP-ECM": version_of("ecm", "10"),
         "PARI": version_of("gp", "--version-short"),
         "GNU factor": version_of("factor", "--version"),

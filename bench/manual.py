@@ -57,6 +57,7 @@ def programs(build: Path) -> dict[str, Program]:
         "sizes": Program([build / "modlane_sizes"], ["sizes"], last_line),
         "scaling": Program([build / "modlane_scaling"], ["break-even"], plotted),
         "curve_targets": built("curve_targets", "curves", "signing"),
+        "group_targets": built("group_targets", "groups"),
         "ecies": Program(script("bench/ecies_targets.py", modlane), ["ecies", "latency"]),
         "ecm_targets": built("ecm_targets", "ecm"),
         "factor_targets": built("factor_targets", "factor"),

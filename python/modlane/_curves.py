@@ -2,8 +2,8 @@
 
 Every argument is one byte string that all items share, or a sequence with one per item. If all are
 shared, the result is one value and not a list. A scalar is big-endian and a point is SEC 1; for
-x25519 and x448 both are the strings of RFC 7748, and for ristretto255 those of RFC 9496. For ed25519
-they are the keys of RFC 8032. A point may also be SPKI in DER, or x and y alone.
+x25519 and x448 both are the strings of RFC 7748, and for ristretto255 those of RFC 9496. For
+ed25519 they are the keys of RFC 8032. A point may also be SPKI in DER, or x and y alone.
 """
 
 from __future__ import annotations

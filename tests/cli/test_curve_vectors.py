@@ -77,7 +77,9 @@ class Vectors(FolderTest):
             for case in suite["vectors"]:
                 x, y = case["P"]["x"][2:], case["P"]["y"][2:]
                 edwards = suite["curve"] == "edwards25519"
-                wanted.append(little(int(y, 16) | int(x, 16) % 2 << 255) if edwards else f"04{x}{y}")
+                wanted.append(
+                    little(int(y, 16) | int(x, 16) % 2 << 255) if edwards else f"04{x}{y}"
+                )
             messages = table([case["msg"].encode().hex() or "-"] for case in suite["vectors"])
             args = ["hash-to-curve", "--suite", suite["ciphersuite"], "--dst", suite["dst"]]
             self.check(args, messages, wanted)
@@ -87,7 +89,9 @@ class Vectors(FolderTest):
         short = hashlib.sha256(b"H2C-OVERSIZE-DST-" + suite["DST"].encode()).digest()
         self.assertEqual(short.hex() + "20", suite["tests"][0]["DST_prime"])
         wanted = run(["hash-to-curve", "--suite", "p256", "--dst", short], "ab\n").stdout.decode()
-        self.check(["hash-to-curve", "--suite", "p256", "--dst", suite["DST"]], "ab\n", [wanted[:130]])
+        self.check(
+            ["hash-to-curve", "--suite", "p256", "--dst", suite["DST"]], "ab\n", [wanted[:130]]
+        )
 
     def test_ristretto255(self):
         cases = load("ristretto255/rfc9496.json")

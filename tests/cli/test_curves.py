@@ -1,4 +1,4 @@
-"""ecdh, sign, verify, keygen and pubkey, beside the openssl command where there is one."""
+"""The commands on curves, beside the openssl command where there is one."""
 
 import base64
 import contextlib
@@ -107,7 +107,7 @@ class Items(CurveTest):
             lines = [
                 f"{point} {DIGEST} {signature}",
                 f"{point} {DIGEST[::-1]} {signature}",
-                f"{point} {DIGEST} {signature}00",
+                f"{point} {DIGEST} {signature}0000",
                 f"{G} {DIGEST} {signature}",
             ]
             command = f"verify --curve secp256k1 {flag}"
@@ -118,6 +118,37 @@ class Items(CurveTest):
                 ["valid", "invalid", "invalid", "error: the point is not on the curve"],
             )
         self.check("sign --key key", DIGEST[2:], [Failure("20, 28, 32, 48 or 64")])
+
+    def test_recovery_and_encodings(self):
+        point = self.output("keygen --curve p256 --out key")
+        der = self.output("sign --key key", DIGEST)
+        signature = self.output("sign --key key --recoverable --low-s", DIGEST)
+        raw, v = signature[:128], int(signature[128:], 16)
+        high = f"{raw[:64]}{int(ORDER, 16) - int(raw[64:], 16):064x}"
+        rows = [signature, f"0x{high}{28 - v:02x}", raw, der, "00" * 65]
+        self.check(
+            "recover --curve p256",
+            "sig,hash\n" + "".join(f"{each},{DIGEST}\n" for each in rows),
+            [point, point, Failure("recovery id"), Failure("is DER"), Failure("wrong")],
+        )
+        data = "".join(f"{point} {DIGEST} {each}\n" for each in (signature, high, der))
+        self.check("verify --curve p256", data, [Failure("give --raw")] * 2 + ["valid"])
+        self.check("verify --curve p256 --raw", data, ["valid"] * 2 + [Failure("leave out --raw")])
+        strict = run("verify --curve p256 --raw --low-s", data)
+        self.assertEqual(strict.stdout.split()[:2], [b"valid", b"invalid"])
+        self.assertIn(b"above half", strict.stderr)
+
+    def test_short_and_empty_messages(self):
+        command = "hash-to-curve --suite p256 --dst tag --form x"
+        first, empty = run(command, "ab\n-\n").stdout.decode().split()
+        self.assertNotEqual(first, empty)
+        self.check(command, "message\n0xAB\n0x\nabc\n", [first, empty, Failure("odd")])
+        self.check_refused("hash-to-curve --suite p257 --dst tag", "no suite")
+        self.check_refused(["hash-to-curve", "--suite", "p256", "--dst", ""], "not be empty")
+        self.check_refused("verify --scheme bip340 --curve p256", "only on secp256k1")
+        self.check_refused("verify --scheme ed25519 --low-s", "only for ECDSA")
+        self.check_refused("verify --curve ed25519", "--scheme ed25519")
+        self.check_refused("keygen --curve ristretto255 --out key", "no standard key file")
 
     def test_usage(self):
         self.check_refused("ecdh", "--curve or --key")
@@ -281,6 +312,20 @@ class BesideOpenssl(CurveTest):
                 Path("sig").write_bytes(bytes.fromhex(self.output(f"sign --key {curve}", DIGEST)))
                 openssl(f"pkeyutl -verify -inkey {curve} -sigfile sig", bytes.fromhex(DIGEST))
 
+    def test_ed25519_and_sm2(self):
+        Path("message").write_bytes(b"\xab")
+        self.output("keygen --curve ed25519 --out key")
+        Path("peer").write_bytes(openssl("pkey -in key -pubout"))
+        signature = openssl("pkeyutl -sign -rawin -inkey key -in message").hex()
+        self.check("verify --scheme ed25519 --peer peer", f"ab {signature}", ["valid"])
+
+        ours = self.output("keygen --curve sm2 --out ours")
+        self.assertEqual(openssl("pkey -in ours -pubout -outform DER")[-65:].hex(), ours)
+        openssl("genpkey -algorithm SM2 -out theirs")
+        theirs = openssl("pkey -in theirs -pubout -outform DER")
+        self.assertEqual(self.output("pubkey --key theirs"), theirs[-65:].hex())
+        self.check("ecdh --key ours", theirs.hex(), [self.output("ecdh --key theirs", ours)])
+
     def test_we_read_its_keys(self):
         pem = openssl("ecparam -name secp384r1 -genkey")
         point = openssl("pkey -pubout -outform DER", pem)[-97:].hex()
@@ -303,9 +348,10 @@ class BesideOpenssl(CurveTest):
             (openssl("pkcs8 -topk8 -passout pass:word", pem), "passphrase"),
             (openssl("pkcs8 -topk8 -passout pass:word -outform DER", pem), "passphrase"),
             (openssl("ec -aes128 -passout pass:word", pem), "passphrase"),
-            (openssl("genpkey -algorithm ed25519"), "ED25519"),
+            (openssl("genpkey -algorithm ed448"), "ED448"),
+            (openssl("genpkey -algorithm ed25519"), "no ECDSA"),
             (openssl("genpkey -algorithm x25519"), "no ECDSA"),
-            (openssl("ecparam -name secp160r1 -genkey"), "secp160r1"),
+            (openssl("ecparam -name sect163k1 -genkey"), "sect163k1"),
             (pem[:-60], "damaged"),
             (der[:20] + bytes([der[20] ^ 1]) + der[21:], "do not match"),
             (pem + openssl("ecparam -name secp384r1 -genkey"), "more than one"),

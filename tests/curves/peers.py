@@ -136,7 +136,9 @@ class Peers(CommandTest):
 
         messages = [self.random.randbytes(size) for size in range(300)]
         wanted = [sodium("core_ristretto255_from_hash", expanded(each)).hex() for each in messages]
-        self.compare("hash-to-curve --suite ristretto255 --dst tag", zip(messages), wanted)
+        self.compare(
+            "hash-to-curve --suite ristretto255 --dst tag", [[each] for each in messages], wanted
+        )
 
     def test_ed25519_at_the_edges(self):
         """Keys and nonces of small and mixed order, in every encoding, and S + L for S."""

@@ -6,6 +6,7 @@ if(TARGET modlane_service)
 endif()
 
 # .ci/ecies builds the fuzz targets with libFuzzer. This tells editors and clang-tidy their flags.
-add_library(modlane_fuzz_targets OBJECT EXCLUDE_FROM_ALL fuzz_keys.cpp fuzz_message.cpp fuzz_request.cpp)
+add_library(modlane_fuzz_targets OBJECT EXCLUDE_FROM_ALL fuzz_curves.cpp fuzz_keys.cpp fuzz_message.cpp
+            fuzz_request.cpp)
 target_include_directories(modlane_fuzz_targets PRIVATE ${PROJECT_SOURCE_DIR}
                            ${PROJECT_SOURCE_DIR}/include)
