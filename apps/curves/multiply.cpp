@@ -8,8 +8,12 @@ namespace modlane {
 namespace curves {
 namespace {
 
-// From so many items on, a table for each digit is worth its set-up.
-constexpr std::size_t fewest_for_windows = 512;
+// Whether a table for each digit is worth its set-up. Only a processor has room for all those
+// tables, and for the code that reads them.
+bool takes_windows(const Chunk& chunk, std::size_t items, bool vartime) {
+  return items >= (vartime ? 2048 : 512) && chunk.context.scalar_bits <= 521 &&
+         chunk.engine.plan(Modulus(chunk.context.curve.p)).hardware == Hardware::processor;
+}
 
 // The order is odd, so either k or k - order is. 0 becomes -order.
 Formula make_odd(const CurveContext& /*context*/) {
@@ -29,17 +33,21 @@ std::vector<Scalar> declare_for_point(const CurveContext& context, Signature& si
   return scalars;
 }
 
-template <BaseMethod Method>
+template <bool Windows>
 Formula times_base(const CurveContext& context) {
-  return Formula([&](const Secret<Scalar>& k) { return context.group().base_multiple(k, Method); });
+  return Formula([&](const Secret<Scalar>& k) {
+    return context.group().base_multiple(k, {.windows = Windows, .vartime = false});
+  });
 }
 
+template <bool Windows>
 Formula combination(const CurveContext& context) {
   return Formula::record([&](Signature& signature) {
     const Group& group = context.group();
     const Triple point = declare_triple(signature);
     const Triple second = group.multiple(point, declare_for_point(context, signature));
-    const Triple first = group.base_multiple(signature.scalar(), BaseMethod::comb_vartime);
+    const Triple first =
+        group.base_multiple(signature.scalar(), {.windows = Windows, .vartime = true});
     output_triple(signature, group.sum(first, second));
   });
 }
@@ -86,11 +94,8 @@ Formula times_point(const CurveContext& context) {
 
 Results base_multiples(const Chunk& chunk, const Operand& k) {
   const Results odd = chunk.modulo_order(make_odd, {k});
-  // Only a processor has room for all those tables, and for the code that reads them.
-  const bool many = odd.size() >= fewest_for_windows && chunk.context.scalar_bits <= 521 &&
-                    chunk.engine.plan(chunk.context.field_bits).hardware == Hardware::processor;
-  if (many) return chunk.in_field(times_base<BaseMethod::windows>, {odd});
-  return chunk.in_field(times_base<BaseMethod::comb>, {odd});
+  const bool windows = takes_windows(chunk, odd.size(), false);
+  return chunk.in_field(windows ? times_base<true> : times_base<false>, {odd});
 }
 
 Results combinations_vartime(const Chunk& chunk, const Operand& a, const Operand& b,
@@ -98,7 +103,8 @@ Results combinations_vartime(const Chunk& chunk, const Operand& a, const Operand
   const Recoded recoded = recode_for_point(chunk, b);
   std::vector<Operand> operands = recoded.after(points.operands());
   operands.emplace_back(chunk.modulo_order(make_odd, {a}));
-  return chunk.in_field(combination, operands);
+  const bool windows = takes_windows(chunk, chunk.count, true);
+  return chunk.in_field(windows ? combination<true> : combination<false>, operands);
 }
 
 }  // namespace curves

@@ -6,7 +6,6 @@
 // those, and entry() to make an Entry of them.
 #pragma once
 
-#include <cstdint>
 #include <vector>
 
 #include "modlane/affine.hpp"
@@ -76,22 +75,11 @@ typename Law::Point sum_digits(const Law& law, const Recoding& recoding, std::si
 template <class Law>
 class SharedDigits {
  public:
-  SharedDigits(const Law& law, const Recoding& recoding, Coordinates tooth) {
-    std::vector<Coordinates> teeth{tooth};
-    while (teeth.size() < recoding.teeth) {
-      for (unsigned i = 0; i < recoding.spacing; ++i) tooth = law.known_sum(tooth, tooth);
-      teeth.push_back(tooth);
-    }
-    top_tooth_ = tooth;
-    teeth.pop_back();
-    std::vector<Coordinates> entries{tooth};
-    for (const Coordinates& each : teeth) {
-      const Coordinates negated = law.known_negation(each);
-      for (std::size_t i = 0, size = entries.size(); i < size; ++i) {
-        entries.push_back(law.known_sum(entries[i], each));
-        entries[i] = law.known_sum(entries[i], negated);
-      }
-    }
+  SharedDigits(const Law& law, const Recoding& recoding, const Coordinates& point) {
+    const std::vector<Coordinates> entries = recoding.spacing == 1
+                                                 ? odd_multiples(law, recoding, point)
+                                                 : comb_sums(law, recoding, point);
+    last_ = entries.back();
     std::vector<std::vector<Integer>> columns;
     for (const Coordinates& entry : entries) {
       const std::vector<Integer> row = law.row(entry);
@@ -101,7 +89,7 @@ class SharedDigits {
     for (const std::vector<Integer>& column : columns) tables_.emplace_back(column);
   }
 
-  [[nodiscard]] const Coordinates& top_tooth() const { return top_tooth_; }
+  [[nodiscard]] const Coordinates& last() const { return last_; }
 
   [[nodiscard]] typename Law::Entry read(const Digit& digit, bool vartime) const {
     std::vector<Residue> row;
@@ -113,14 +101,42 @@ class SharedDigits {
   }
 
  private:
+  static std::vector<Coordinates> odd_multiples(const Law& law, const Recoding& recoding,
+                                                const Coordinates& point) {
+    const Coordinates twice = law.known_sum(point, point);
+    std::vector<Coordinates> entries{point};
+    while (entries.size() < recoding.entries())
+      entries.push_back(law.known_sum(entries.back(), twice));
+    return entries;
+  }
+
+  static std::vector<Coordinates> comb_sums(const Law& law, const Recoding& recoding,
+                                            Coordinates tooth) {
+    std::vector<Coordinates> lower;
+    while (lower.size() + 1 < recoding.teeth) {
+      lower.push_back(tooth);
+      for (unsigned i = 0; i < recoding.spacing; ++i) tooth = law.known_sum(tooth, tooth);
+    }
+    std::vector<Coordinates> entries{tooth};
+    for (const Coordinates& each : lower) {
+      const Coordinates negated = law.known_negation(each);
+      for (std::size_t i = 0, size = entries.size(); i < size; ++i) {
+        entries.push_back(law.known_sum(entries[i], each));
+        entries[i] = law.known_sum(entries[i], negated);
+      }
+    }
+    return entries;
+  }
+
   std::vector<Table> tables_;
-  Coordinates top_tooth_;
+  Coordinates last_;
 };
 
-enum class BaseMethod : std::uint8_t {
-  comb,
-  comb_vartime,
-  windows,  // A table for each digit. That spares every doubling, but takes milliseconds to set up.
+struct BaseMethod {
+  // A table for each digit spares every doubling of the comb, but takes milliseconds to set up.
+  bool windows;
+  // A secret digit scans the whole table, and a public one reads a single entry.
+  bool vartime;
 };
 
 // k times a known point whose order has so many bits. k is in the form of odd_form(), with
@@ -128,20 +144,19 @@ enum class BaseMethod : std::uint8_t {
 template <class Law>
 typename Law::Point fixed_multiple(const Law& law, Coordinates point, unsigned bits,
                                    const Scalar& k, BaseMethod method) {
-  // A secret digit scans the whole table, and a public one reads a single entry.
-  const bool vartime = method == BaseMethod::comb_vartime;
-  if (method != BaseMethod::windows) {
+  const bool vartime = method.vartime;
+  if (!method.windows) {
     const Recoding recoding = Recoding::comb(bits, vartime ? 8 : 6);
     const SharedDigits<Law> table(law, recoding, point);
     return sum_digits(law, recoding, 1, [&](std::size_t, const Index& round, bool top) {
       return table.read(read_signed_digit(recoding, k, round, top), vartime);
     });
   }
-  const Recoding recoding = Recoding::windows(bits, 5, bits - 1);
+  const Recoding recoding = Recoding::windows(bits, vartime ? 8 : 5, bits - 1);
   const auto next_term = [&](unsigned round) {
     const SharedDigits<Law> table(law, recoding, point);
-    point = law.known_sum(table.top_tooth(), table.top_tooth());
-    return table.read(read_signed_digit(recoding, k, round, round + 1 == recoding.rounds), false);
+    point = law.known_sum(table.last(), point);
+    return table.read(read_signed_digit(recoding, k, round, round + 1 == recoding.rounds), vartime);
   };
   typename Law::Point sum = Law::lift(next_term(0));
   for (unsigned round = 1; round < recoding.rounds; ++round) {

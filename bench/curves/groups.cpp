@@ -7,6 +7,7 @@
 #include "bench/curves/group_peers.hpp"
 #include "bench/report.hpp"
 #include "bench/workload.hpp"
+#include "modlane/curves.hpp"
 #include "modlane/support/openssl.hpp"
 
 namespace modlane::bench {

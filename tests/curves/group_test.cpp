@@ -77,6 +77,15 @@ TEST_CASE("a table for each digit gives the keys that a comb or a ladder gives",
   }
 }
 
+TEST_CASE("long batches of signatures take a table for each digit too", "[curves][slow]") {
+  const Engine engine({.threads = 1, .reduction = Reduction::pseudo_mersenne});
+  const Curve curve("secp256k1");
+  const CurveResults keys = random_scalars(curve, 2050);
+  const CurveResults signatures = sign(engine, curve, keys, keys, {SignatureForm::recoverable});
+  CHECK_STRINGS(recover(engine, curve, keys, signatures),
+                spell(multiply_base(engine, curve, keys)));
+}
+
 TEST_CASE("a bad point fails alone, and stays failed", "[curves]") {
   using enum CurveStatus;
   const Engine engine({.threads = 1});

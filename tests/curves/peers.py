@@ -66,7 +66,7 @@ class Peers(CommandTest):
     def compare_verdicts(self, scheme, rows, accepts):
         wanted = ["valid" if accepts(*row) else "invalid" for row in rows]
         self.assertEqual(set(wanted), {"valid", "invalid"})
-        self.compare(f"verify --scheme {scheme}", rows, wanted)
+        self.compare(f"verify --threads 1 --scheme {scheme}", rows, wanted)
 
     def with_damaged(self, rows):
         """The rows, and each again with one bit changed."""
@@ -111,7 +111,7 @@ class Peers(CommandTest):
 
     def test_ed25519(self):
         draw = self.random.randbytes
-        rows = [sodium_signs(draw(32), draw(size % 200)) for size in range(500)]
+        rows = [sodium_signs(draw(32), draw(size % 200)) for size in range(1100)]
         self.compare_verdicts("ed25519", list(self.with_damaged(rows)), sodium_accepts)
 
     def test_ristretto255(self):
