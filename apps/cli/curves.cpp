@@ -236,7 +236,7 @@ Exit run_sign(const CurveRequest& request) {
 /// The curve that the options name or imply, if there is one.
 std::optional<Curve> verifying_curve(const CurveRequest& request) {
   if (request.scheme == SignatureScheme::ecdsa) return request.curve;
-  const Curve own(request.scheme == SignatureScheme::bip340 ? "secp256k1" : "ed25519");
+  Curve own(request.scheme == SignatureScheme::bip340 ? "secp256k1" : "ed25519");
   if (request.curve && *request.curve != own) throw Error("this scheme is only on " + own.name());
   if (request.low_s) throw Error("--low-s is only for ECDSA");
   return own;

@@ -1,9 +1,8 @@
 // RFC 9380: messages are expanded to field elements, and those are mapped to points.
 #include "apps/curves/hash_to_curve.hpp"
 
-#include <strings.h>
-
 #include <algorithm>
+#include <cctype>
 
 #include "apps/curves/edwards.hpp"
 #include "modlane/text.hpp"
@@ -114,7 +113,8 @@ void read_element(const CurveContext& context, Bytes bytes, std::span<Limb> u) {
 }
 
 bool same_name(std::string_view a, std::string_view b) {
-  return a.size() == b.size() && strncasecmp(a.data(), b.data(), a.size()) == 0;
+  const auto lower = [](unsigned char c) { return std::tolower(c); };
+  return std::ranges::equal(a, b, {}, lower, lower);
 }
 
 }  // namespace

@@ -32,7 +32,7 @@ void succeed(bool done) {
 
 // `work` takes an item and room for a result of that size, and tells whether it succeeded.
 template <class Work>
-PeerWork one_by_one(std::size_t size, Work work) {
+PeerWork one_by_one(std::size_t size, const Work& work) {
   return [=](Column& results) {
     for (std::size_t i = 0; i < results.size(); ++i) {
       results[i].resize(size);
@@ -119,7 +119,7 @@ std::array<T*, mb_lanes> lanes_of(Items& items, std::size_t first, std::size_t o
 }
 
 template <class Work>
-PeerWork by_eights(std::size_t size, Work work) {
+PeerWork by_eights(std::size_t size, const Work& work) {
   return [=](Column& results) {
     for (String& each : results) each.resize(size);
     for (std::size_t first = 0; first < results.size(); first += mb_lanes) {

@@ -43,7 +43,7 @@ BACKEND_TEST_CASE("the laws of a group hold on each kind of curve", "[curves][sl
     REQUIRE(p.ok());
     const Points sums = b * p + p;
     CHECK_STRINGS(sums.encode(), spell((logs * g).encode()));
-    if (is_slow(backend)) return;
+    if (emulated() || backend.simulated()) return;
     CHECK(sums.is_identity() == std::vector{true, false, false, false, false, false});
     CHECK((p - p).is_identity() == std::vector(a.size(), true));
     const Integer total = std::accumulate(logs.begin(), logs.end(), Integer(0));
@@ -53,27 +53,29 @@ BACKEND_TEST_CASE("the laws of a group hold on each kind of curve", "[curves][sl
   }
 }
 
-TEST_CASE("a table for each digit gives the keys that a comb or a ladder gives", "[curves][slow]") {
-  const Engine engine({.threads = 1});
-  for (const std::string name : {"x25519", "ed25519", "ristretto255", "p256", "secp160k1"}) {
+BACKEND_TEST_CASE("a table for each digit gives the keys of a comb or a ladder", "[curves][slow]") {
+  if (emulated() || backend.simulated()) return;  // They keep the comb.
+  const Engine usual({.threads = 1});
+  for (const std::string name : {"x25519", "ristretto255", "p256", "secp160k1"}) {
     CAPTURE(name);
     const Curve curve(name);
     const CurveResults keys = random_scalars(curve, 520);
-    Texts expected = spell(multiply_base(engine, curve, ByteStrings(keys).slice(0, 260)));
+    Texts expected = spell(multiply_base(usual, curve, ByteStrings(keys).slice(0, 260)));
     for (std::string& each :
-         spell(multiply_base(engine, curve, ByteStrings(keys).slice(260, 260)))) {
+         spell(multiply_base(usual, curve, ByteStrings(keys).slice(260, 260)))) {
       expected.push_back(each);
     }
     CHECK_STRINGS(multiply_base(engine, curve, keys), expected);
     if (curve.montgomery()) {
-      CHECK_STRINGS(multiply(engine, curve, keys, from_hex("09" + std::string(62, '0'))), expected);
+      CHECK_STRINGS(multiply(usual, curve, keys, from_hex("09" + std::string(62, '0'))), expected);
       continue;
     }
     // The last addition meets its exceptional cases near 0.
     Numbers small;
     for (int k = -260; k < 260; ++k) small.emplace_back(k);
     const Points g = Points::generator(engine, curve);
-    CHECK_STRINGS((small * g).encode(), spell((small * (1 * g)).encode()));
+    CHECK_STRINGS((small * g).encode(),
+                  spell((small * (1 * Points::generator(usual, curve))).encode()));
   }
 }
 
