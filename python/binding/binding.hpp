@@ -51,6 +51,11 @@ inline void set_items(nb::handle list, std::size_t first, const Results& results
   }
 }
 
+// Chosen items of a batch, a state or points.
+struct Positions {
+  std::vector<std::size_t> items;
+};
+
 // None at all if every item is ok.
 template <class Items>
 std::vector<std::string_view> statuses(const Items& items) {
