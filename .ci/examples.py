@@ -1,4 +1,4 @@
-"""examples.py PAGE...: runs the examples of Markdown pages against an installed modlane.
+"""examples.py PAGE... [--only LANGUAGE...]: runs pages' examples against an installed modlane.
 
 An example is a fenced block that names its language. Those of a page run in order, in one new
 folder. A word after the language, as in "```sh skip=gpu", leaves one out, and a block marked
@@ -6,6 +6,7 @@ folder. A word after the language, as in "```sh skip=gpu", leaves one out, and a
 marks. The environment must lead to the command, the module and the libraries.
 """
 
+import argparse
 import contextlib
 import json
 import os
@@ -108,7 +109,7 @@ RUNNERS: dict[str, Callable[[str, Path], object]] = {
 }
 
 
-def check_page(page: Path) -> bool:
+def check_page(page: Path, only: list[str]) -> bool:
     source, report, passed = page.read_text(), "", True
     printed: object = None
     before = ""
@@ -117,7 +118,7 @@ def check_page(page: Path) -> bool:
             Path(name, linked).symlink_to(ROOT / linked)
         for block in FENCE.finditer(source):
             _, language, mark, text = block.groups()
-            if language in ("", "text") and not mark:
+            if (language in ("", "text") and not mark) or (only and language not in only):
                 continue
             if mark == "continued":
                 mark, text = "", before + text
@@ -134,11 +135,18 @@ def check_page(page: Path) -> bool:
                 verdict, passed = f"FAILED\n{failure}", False
             line = source.count("\n", 0, block.start()) + 1
             report += f"{page}:{line}: {language} {verdict}\n"
+    for language in only:
+        if f": {language} passed" not in report:
+            report, passed = f"{report}{page}: no {language} example passed\n", False
     print(report, end="", flush=True)
     return passed
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser()
+    parser.add_argument("pages", nargs="+", type=Path)
+    parser.add_argument("--only", nargs="+", default=[])
+    arguments = parser.parse_args()
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        verdicts = list(pool.map(check_page, map(Path, sys.argv[1:])))
-    sys.exit(0 if verdicts and all(verdicts) else 1)
+        verdicts = list(pool.map(lambda page: check_page(page, arguments.only), arguments.pages))
+    sys.exit(0 if all(verdicts) else 1)

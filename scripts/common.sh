@@ -54,6 +54,21 @@ install_packages() (
   } >&2 9>&- || say "that failed; as root, run: apt-get install ${missing[*]}"
 )
 
+# provide_nvcc ENVIRONMENT puts nvcc on the PATH. If the machine has none, it goes into that Python
+# environment.
+provide_nvcc() {
+  local toolkit
+  PATH=$PATH:/usr/local/cuda/bin
+  if command -v nvcc >/dev/null; then return; fi
+  say "installing nvcc with pip, into $1"
+  "$1/bin/pip" install --quiet 'cuda-toolkit[nvcc,nvvm,crt,cudart,cccl]==13.0.2'
+  toolkit=$(echo "$1"/lib/python3*/site-packages/nvidia/cu13)
+  # CMake looks for the names that the full toolkit has.
+  ln -sfn lib "$toolkit/lib64"
+  ln -sf libcudart.so.13 "$toolkit/lib/libcudart.so"
+  PATH=$PATH:$toolkit/bin
+}
+
 # Turns the lines of Make and Ninja into a percentage: in place on a terminal, and otherwise a line
 # for each tenth. A build of a few seconds says nothing.
 show_progress() {
