@@ -19,7 +19,7 @@ target_link_libraries(modlane_emulated_tests PRIVATE modlane_emulator modlane_te
 add_backend_tests(emulated modlane_emulated_tests cuda)
 add_test(NAME emulated_compiled COMMAND modlane_emulated_tests
          "[backend]~[slow]~[vectors],[backend][program],[backend][dlog],[backend][curves]~[vectors]")
-set_tests_properties(emulated_compiled PROPERTIES LABELS slow
+set_tests_properties(emulated_compiled PROPERTIES LABELS "slow;long"
                      ENVIRONMENT "MODLANE_TEST_BACKEND=cuda;MODLANE_CUDA_COMPILE=always")
 foreach(compiling IN ITEMS never always)
   add_test(NAME emulated_pausing_${compiling} COMMAND modlane_emulated_tests
@@ -56,5 +56,5 @@ endif()
 find_package(Python3 3.8 REQUIRED COMPONENTS Interpreter)
 add_test(NAME cuda_gates COMMAND Python3::Interpreter -B gates.py $<TARGET_FILE:modlane>
          WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-set_tests_properties(cuda_gates PROPERTIES SKIP_RETURN_CODE 77
+set_tests_properties(cuda_gates PROPERTIES LABELS long SKIP_RETURN_CODE 77
                      ENVIRONMENT_MODIFICATION PATH=path_list_append:${CUDAToolkit_BIN_DIR})

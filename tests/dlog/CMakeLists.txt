@@ -11,6 +11,6 @@ if(TARGET modlane_cli)
   add_test(NAME cluster_slow COMMAND Python3::Interpreter -B cluster_test.py
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   get_target_property(launcher modlane_cluster MODLANE_MPIEXEC)
-  set_tests_properties(cluster_slow PROPERTIES LABELS slow TIMEOUT 600 SKIP_RETURN_CODE 77 ENVIRONMENT
+  set_tests_properties(cluster_slow PROPERTIES LABELS "slow;long" TIMEOUT 600 SKIP_RETURN_CODE 77 ENVIRONMENT
     "MODLANE=$<TARGET_FILE:modlane_cli>;MPIEXEC=${launcher};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli")
 endif()

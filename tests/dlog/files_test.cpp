@@ -38,7 +38,7 @@ struct LongSearch {
   // A solver reads its journal in the step that begins a search.
   [[nodiscard]] dlog::Progress resumed(const fs::path& path) const {
     dlog::PointFile file(path, job);
-    dlog::Solver solver(engine, instance, {.journal = &file});
+    dlog::Solver solver(engine, instance, {.memory = dlog::least_memory, .journal = &file});
     while (solver.progress().steps_under_way == 0) solver.step();
     return solver.progress();
   }
@@ -79,7 +79,10 @@ TEST_CASE_METHOD(LongSearch, "a run that is stopped has saved every point", "[dl
         return has_points;
       };
       solver.emplace(engine, instance,
-                     dlog::Settings{.seed = 1, .journal = &file, .interrupted = interrupted});
+                     dlog::Settings{.memory = dlog::least_memory,
+                                    .seed = 1,
+                                    .journal = &file,
+                                    .interrupted = interrupted});
       Lines status;
       if (by_exception) {
         CHECK_THROWS_WITH(solver->run({append_to(status)}), "stop");

@@ -8,6 +8,6 @@ if(TARGET modlane_cli)
   find_package(Python3 3.8 REQUIRED COMPONENTS Interpreter)
   add_test(NAME ecm_slow COMMAND Python3::Interpreter -B -m unittest slow_test
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  set_tests_properties(ecm_slow PROPERTIES LABELS slow TIMEOUT 600
+  set_tests_properties(ecm_slow PROPERTIES LABELS "slow;long" TIMEOUT 600
     ENVIRONMENT "MODLANE=$<TARGET_FILE:modlane_cli>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli")
 endif()

@@ -2,6 +2,7 @@
 #include "tests/program/random_program.hpp"
 #include "tests/support/backend_test.hpp"
 #include "tests/support/proxy.hpp"
+#include "tests/support/suite.hpp"
 
 namespace modlane::test {
 namespace {
@@ -179,13 +180,18 @@ BACKEND_TEST_CASE("a few random formulas", "[program][sanitize]") {
   }
 }
 
+// A simulator takes several times as long for each.
+int share(const kernels::Backend& backend, int count) {
+  return emulated() || backend.simulated() ? count / 3 : count;
+}
+
 BACKEND_TEST_CASE("random straight-line formulas", "[program][slow]") {
   for (const Mix mix : {Mix::sums, Mix::ring, Mix::lanes})
-    check_formulas(backend, random, mix, 500);
+    check_formulas(backend, random, mix, share(backend, 500));
 }
 
 BACKEND_TEST_CASE("random formulas with loops", "[program][slow]") {
-  check_formulas(backend, random, Mix::loops, 1000);
+  check_formulas(backend, random, Mix::loops, share(backend, 1000));
 }
 
 }  // namespace
