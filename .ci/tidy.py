@@ -16,11 +16,12 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-# With its default of 225,000 nodes a function, the analyser takes as long as all other checks.
-BUDGET = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=25000"]
+# The default is 225,000 nodes a function. With a ninth of that, the analyser still takes longer
+# than the parser and all other checks together.
+BUDGET = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=5000"]
 # From version 22 the checks pass over the system headers, which makes them five times as fast.
 TIDY = ["clang-tidy-22", "--quiet", *(f"--extra-arg={word}" for word in BUDGET)]
-UNIT_FILES = 12
+UNIT_FILES = 26
 
 
 def run(command: list[str]) -> subprocess.CompletedProcess[str]:

@@ -19,8 +19,10 @@ file(GLOB sources CONFIGURE_DEPENDS support/*.cpp algorithms/*.cpp kernels/*.cpp
      program/*.cpp schedule/*.cpp vectors/*.cpp)
 add_library(modlane_test_cases OBJECT ${sources})
 target_link_libraries(modlane_test_cases PUBLIC modlane_test_settings)
+set(MODLANE_MODEL_OPTIMISATION "$<IF:$<CONFIG:Debug>,-O1,-O2>" CACHE STRING
+    "How the tests' models are optimised; -O0 suits a build that does not run them")
 set_source_files_properties(support/models.cpp PROPERTIES
-                            COMPILE_OPTIONS "$<IF:$<CONFIG:Debug>,-O1,-O2>;-fno-strict-aliasing")
+                            COMPILE_OPTIONS "${MODLANE_MODEL_OPTIMISATION};-fno-strict-aliasing")
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 # The first sets up Catch2's header, and the second has a `repeat` of its own.
 set_source_files_properties(support/main.cpp program/random_formulas_test.cpp PROPERTIES
@@ -37,6 +39,9 @@ function(add_backend_tests name executable backend)
                        ENVIRONMENT MODLANE_TEST_BACKEND=${backend} SKIP_RETURN_CODE 77)
   set_tests_properties(${name}_slow ${name}_sizes PROPERTIES LABELS slow)
   set_tests_properties(${name}_vectors PROPERTIES LABELS vectors)
+  if(name MATCHES "^(model|spu|emulated)")
+    set_property(TEST ${name}_slow ${name}_sizes APPEND PROPERTY LABELS long)
+  endif()
 endfunction()
 
 add_subdirectory(cuda)
