@@ -1,8 +1,8 @@
 """tidy.py BUILD: runs clang-tidy on every .cpp file, with the flags of that build folder.
 
-clang-tidy spends much of a file's time parsing the system headers, so files with the same flags and
-checks are joined into units that read them once. A file that clashes with its neighbours, or draws
-a finding among them, is then checked alone, and only what is found there is reported.
+clang-tidy spends much of a file's time parsing the system headers, so those of a folder that have
+the same flags are joined into a unit that reads them once. A file that clashes with its neighbours,
+or draws a finding among them, is then checked alone, and only what is found there is reported.
 """
 
 import json
@@ -21,7 +21,8 @@ from pathlib import Path
 BUDGET = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=5000"]
 # From version 22 the checks pass over the system headers, which makes them five times as fast.
 TIDY = ["clang-tidy-22", "--quiet", *(f"--extra-arg={word}" for word in BUDGET)]
-UNIT_FILES = 26
+# A macro or a target region would reach into the next file, and a unit has room for one main.
+SOLITARY = re.compile(r"^(#define|#pragma|MODLANE_TARGET|int main\()", re.MULTILINE)
 
 
 def run(command: list[str]) -> subprocess.CompletedProcess[str]:
@@ -47,23 +48,28 @@ def join(files: list[Path]) -> list[tuple[Path, str]]:
     return lines
 
 
-def suspects(files: list[Path], flags: tuple[str, ...]) -> set[Path]:
-    """The files of a unit that have findings; all of them, if some finding is in none."""
+def suspects(files: list[Path], flags: tuple[str, ...]) -> tuple[set[Path], bool]:
+    """The files of a unit that its findings lead to, and whether the others were fully checked."""
     lines = join(files)
-    folders = [f"-iquote{folder}" for folder in sorted({file.parent for file in files})]
     # Beside the files, so that their .clang-tidy applies.
     with tempfile.NamedTemporaryFile(
         "w", dir=files[0].parent, prefix=".unit", suffix=".cc"
     ) as unit:
         unit.write("".join(line + "\n" for _, line in lines))
         unit.flush()
-        done = run([*TIDY, unit.name, "--", *flags, *folders, "-Wno-shadow", "-ferror-limit=0"])
+        done = run([*TIDY, unit.name, "--", *flags, "-Wno-shadow", "-ferror-limit=0"])
     if done.returncode == 0:
-        return set()
-    places = re.findall(r"^(\S+?):(\d+):\d+: (?:fatal )?error: ", done.stdout, re.MULTILINE)
-    if done.returncode != 1 or not places or any(path != unit.name for path, _ in places):
-        return set(files)
-    return {lines[int(line) - 1][0] for _, line in places}
+        return set(), True
+    places = re.findall(r"^(\S+?):(\d+):\d+: (?:fatal )?(error|note): ", done.stdout, re.MULTILINE)
+    inside = [(lines[int(line) - 1][0], kind) for path, line, kind in places if path == unit.name]
+    if done.returncode != 1 or not inside:
+        return set(files), True
+    if any(path != unit.name and kind == "error" for path, _, kind in places):
+        # A header's finding is told once, however many files lead to it.
+        return {file for file, _ in inside}, False
+    # The compiler's own errors stop the analyser.
+    compiled = "[clang-diagnostic-" not in done.stdout
+    return {file for file, kind in inside if kind == "error"} or set(files), compiled
 
 
 def check_alone(build: str, file: Path) -> bool:
@@ -75,10 +81,11 @@ def check_alone(build: str, file: Path) -> bool:
 
 
 def check(build: str, files: list[Path], flags: tuple[str, ...]) -> bool:
-    together = files
-    while len(together) > 1 and (found := suspects(together, flags)):
+    together, checked = files, False
+    while len(together) > 1 and not checked:
+        found, checked = suspects(together, flags)
         together = [file for file in together if file not in found]
-    clean = together if len(together) > 1 else []
+    clean = together if checked else []
     verdicts = [check_alone(build, file) for file in files if file not in clean]
     return all(verdicts)
 
@@ -89,16 +96,10 @@ def main() -> None:
     names = subprocess.check_output(["git", "ls-files", "*.cpp"], text=True).splitlines()
     groups: dict[tuple[tuple[str, ...], Path], list[Path]] = defaultdict(list)
     for file in (Path(name).resolve() for name in names):
-        checks = next(folder for folder in file.parents if (folder / ".clang-tidy").exists())
-        # A macro or a target region would reach into the next file.
-        alone = re.search(r"^(#define|#pragma|MODLANE_TARGET)", file.read_text(), re.MULTILINE)
-        groups[flags.get(file, ()), file if alone or file not in flags else checks].append(file)
+        alone = file not in flags or SOLITARY.search(file.read_text())
+        groups[flags.get(file, ()), file if alone else file.parent].append(file)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        verdicts = [
-            pool.submit(check, build, files[first : first + UNIT_FILES], group_flags)
-            for (group_flags, _), files in groups.items()
-            for first in range(0, len(files), UNIT_FILES)
-        ]
+        verdicts = [pool.submit(check, build, files, key[0]) for key, files in groups.items()]
     sys.exit(0 if all(verdict.result() for verdict in verdicts) else 1)
 
 
