@@ -34,7 +34,8 @@ ECDH, X25519 = jobs.ecdh_on_p256(), jobs.ecdh_on_x25519(1 << 20)
 RHO, RHO_79 = jobs.rho_on_secp256k1(), jobs.rho(79)
 RHO_512 = jobs.rho(512, ("dlog", "--memory=1024"))  # It is there for its registers.
 PROGRAMS = [POW, POW_512, ECM, ECM_512, ECDH, RHO_79, RHO, RHO_512]
-FILLING = [POW, POW_1024, ECM, X25519, RHO_79, RHO]
+# Each job's numbers of host threads. The larger search takes ten times as long to emulate.
+FILLING = {**dict.fromkeys([POW, POW_1024, ECM, X25519, RHO_79], HOST_THREADS), RHO: (1,)}
 SPREAD = [ECM, jobs.ecm(256, 100_000), RHO_79]
 RESIDENT = [(1, 1 << 20), (CARDS, 100_000), (CARDS, 3_000_000)]  # Cards and items.
 
@@ -88,7 +89,7 @@ class Counts:
 
         command = jobs.Command(build / "modlane_emulated", folder)
         runs = [(job, 1) for job in PROGRAMS]
-        runs += [(job, threads) for job in FILLING for threads in HOST_THREADS]
+        runs += [(job, threads) for job in FILLING for threads in FILLING[job]]
         sampled = {run: pool.submit(command.sample, *run) for run in dict.fromkeys(runs)}
         self.spread = [pool.submit(command.spread, job, CARDS) for job in SPREAD]
         self.resident = [pool.submit(self.repeat_resident_call, *each) for each in RESIDENT]
@@ -166,7 +167,10 @@ def at_most(count: str, found: list[float], limits: list[float], digits: int = 2
 
 
 def targets(counts: Counts) -> Iterator[Row]:
-    fills = [min(counts.fill(job, threads) for job in FILLING) for threads in HOST_THREADS]
+    fills = [
+        min(counts.fill(job, threads) for job in FILLING if threads in FILLING[job])
+        for threads in HOST_THREADS
+    ]
     yield Row(
         "Threads in flight over what occupancy allows, with 1 / 16 / 64 host threads",
         " / ".join(f"{each:.2f}" for each in fills),
@@ -239,7 +243,7 @@ def print_fills(counts: Counts) -> None:
         largest, streams = max(
             (each.threads, n) for each, n in with_streams(counts.launches[job, 1])
         )
-        fills = " / ".join(f"{counts.fill(job, threads):.2f}" for threads in HOST_THREADS)
+        fills = " / ".join(f"{counts.fill(job, threads):.2f}" for threads in FILLING[job])
         print(f"| {job.name} | {largest:,} x {streams} | {fills} |")
 
 
