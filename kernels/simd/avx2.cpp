@@ -11,7 +11,8 @@ MODLANE_TARGET_BEGIN("avx2")
 namespace modlane::kernels {
 namespace {
 
-struct Avx2 : Avx2Isa<Avx2> {};
+struct Region {};
+using Avx2 = Avx2Isa<Region>;
 
 constexpr auto ranges = ranges_32_bits<Avx2>;
 constexpr Transforms transforms = transforms_32_bits<Avx2>;

@@ -5,8 +5,8 @@
 
 namespace modlane::kernels {
 
-// Owner is private to a back end's file, so each target region gets functions of its own.
-template <class Owner>
+// Region is private to a back end's file, so each target region gets functions of its own.
+template <class Region>
 struct Avx2Isa {
   using Raw [[gnu::vector_size(32)]] = std::uint64_t;
   using Signed [[gnu::vector_size(32)]] = std::int64_t;

@@ -5,8 +5,8 @@
 
 namespace modlane::kernels {
 
-// Owner is as in avx2_isa.hpp.
-template <class Owner>
+// Region is as in avx2_isa.hpp.
+template <class Region>
 struct Avx512Isa {
   using Raw [[gnu::vector_size(64)]] = std::uint64_t;
   using Signed [[gnu::vector_size(64)]] = std::int64_t;

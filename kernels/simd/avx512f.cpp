@@ -11,7 +11,8 @@ MODLANE_TARGET_BEGIN("avx512f,avx512dq")
 namespace modlane::kernels {
 namespace {
 
-struct Avx512 : Avx512Isa<Avx512> {};
+struct Region {};
+using Avx512 = Avx512Isa<Region>;
 
 constexpr auto ranges = ranges_32_bits<Avx512>;
 constexpr Transforms transforms = transforms_32_bits<Avx512>;

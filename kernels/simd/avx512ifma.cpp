@@ -11,7 +11,8 @@ MODLANE_TARGET_BEGIN("avx512f,avx512dq,avx512ifma")
 namespace modlane::kernels {
 namespace {
 
-struct Ifma : Avx512Isa<Ifma> {
+struct Region {};
+struct Ifma : Avx512Isa<Region> {
   MODLANE_INLINE static Raw add_low(Raw t, Raw a, Raw b) {
     return Raw(_mm512_madd52lo_epu64(__m512i(t), __m512i(a), __m512i(b)));
   }

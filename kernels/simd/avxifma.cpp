@@ -32,7 +32,8 @@ MODLANE_TARGET_BEGIN("avx2")
 namespace modlane::kernels {
 namespace {
 
-struct AvxIfma : Avx2Isa<AvxIfma> {
+struct Region {};
+struct AvxIfma : Avx2Isa<Region> {
   static constexpr int registers = 16;
 
   MODLANE_INLINE static Raw add_low(Raw t, Raw a, Raw b) {
