@@ -49,7 +49,8 @@ def all_shared(*arguments: object) -> bool:
 class Curve:
     """y^2 = x^3 + a x + b modulo a prime p, with a generator (x, y) whose order is an odd prime.
 
-    It can stand wherever a curve's name can. The numbers are checked, but a weak curve stays weak.
+    Points, keys, ECDH and ECDSA take it in place of a name. The numbers are checked, but a weak
+    curve stays weak.
 
     >>> toy = Curve(p=17, a=2, b=2, x=5, y=1, order=19)
     >>> (2 * Points.generator(toy)).encode().hex()
@@ -99,6 +100,13 @@ class Curve:
 
     def __eq__(self, other: object) -> bool:
         return self._curve.equals(other._curve) if isinstance(other, Curve) else NotImplemented
+
+    def __hash__(self) -> int:
+        return 0 if self._curve.name() in ("x25519", "x448") else hash(self._curve.order())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        name = self._curve.name()
+        return (Curve.named, (name,)) if name else (Curve, tuple(self._curve.numbers()))
 
     def __repr__(self) -> str:
         name = self._curve.name()

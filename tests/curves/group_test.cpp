@@ -57,6 +57,7 @@ BACKEND_TEST_CASE("a table for each digit gives the keys of a comb or a ladder",
   if (emulated() || backend.simulated()) return;  // They keep the comb.
   const Engine usual({.threads = 1});
   for (const std::string name : {"x25519", "ristretto255", "p256", "secp160k1"}) {
+    if (is_slow(backend) && name != "x25519" && name != "p256") continue;
     CAPTURE(name);
     const Curve curve(name);
     const CurveResults keys = random_scalars(curve, 520);

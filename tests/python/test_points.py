@@ -1,5 +1,6 @@
 import hashlib
 import itertools
+import pickle
 import unittest
 
 import modlane
@@ -36,7 +37,7 @@ class Group(unittest.TestCase):
         self.assertEqual(p == q, [i == j for i, j in zip(a, b, strict=True)])
         self.assertIs(p != q, True)
         self.assertEqual((-q[:3]).sum().encode(), multiples[16])
-        self.assertEqual(p.curve, TOY)
+        self.assertEqual({pickle.loads(pickle.dumps(p.curve))}, {TOY})
         self.assertEqual(modlane.ecdh(TOY, b"\2", multiples[3]), multiples[6][1:2])
         key = modlane.PrivateKey(TOY, b"\7")
         self.assertTrue(modlane.verify(TOY, key.public(), DIGEST, modlane.sign(TOY, key, DIGEST)))
