@@ -82,7 +82,7 @@ def from_python(name: str, m: int, count: int, rounds: int) -> Times:
         if name == "crt"
         else [*given, m][: len(given) + (name not in NO_MODULUS)]
     )
-    ours = functools.partial(getattr(modlane, name), *arguments)
+    ours = functools.partial(getattr(modlane, name), *arguments, threads=1)
     theirs = functools.partial(peer, a, b, m)
     first, second = ours(), theirs()
     require(first == second if isinstance(first, int) else list(first) == list(second))

@@ -22,7 +22,6 @@ constexpr double call_seconds = 3e-6;
 // A shared number would enter Montgomery's form in every lane. It is converted once, unless the
 // batch is too short to repay a call. `formula` takes the batch and then the converted number.
 std::optional<Batch> with_constant(const Formula& formula, const Operand& a, const Operand& b) {
-  static const Formula scaled([](const Residue& x) { return host::scale(x); });
   const Column batch(a);
   const Column constant(b);
   if (batch.resident == nullptr || batch.is_state || !constant.shared || constant.is_arguments ||
@@ -38,7 +37,8 @@ std::optional<Batch> with_constant(const Formula& formula, const Operand& a, con
     return {};
   }
   const Engine& engine = batch.resident->engine;
-  const Results converted = host::run({engine, scaled, {constant}, nullptr, partition.resized(1)});
+  const Results converted =
+      host::run({engine, basic().scaled, {constant}, nullptr, partition.resized(1)});
   Column shared = Column::reduced(converted.limbs(0), group.longest);
   shared.shared = true;
   return host::run({engine, formula, {batch, shared}, nullptr, {}, {}, true}).batch();

@@ -103,7 +103,11 @@ std::string_view without_file_name(std::string_view line) {
 }
 
 Column point_column() {
-  return {.name = "point", .words = {"points", "public_key", "pubkey", "public", "peer", "key"}};
+  return {.name = "point", .words = {"points", "public_key", "pubkey", "public", "peer"}};
+}
+/// With both "public" and "key", the two words of "public key" would name it twice.
+Column signer_column() {
+  return {.name = "point", .words = {"points", "public_key", "pubkey", "key", "keys", "peer"}};
 }
 Column digest_column() { return {"digest", {"digests", "hash", "sha256", "sha384", "sha512"}}; }
 
@@ -121,7 +125,7 @@ Streamed stream_hex(const CurveRequest& request, const Curve& curve, TableLayout
   const auto decode = [&](TableReader& table, std::size_t column, WipedBytes& bytes) {
     const std::string_view cell = table[column];
     const std::string& name = table.layout().columns()[column].name;
-    if (name == "message" && (cell == "-" || cell == "0x")) return "";
+    if (name == "message" && (cell == "-" || cell == "0x" || cell == "0X")) return "";
     // In base64, SPKI starts with an M.
     if (name == "point" && cell.starts_with('M')) {
       return read_encoded(cell, Encoding::base64, bytes) ? "" : "not hex, and not SPKI in base64";
@@ -247,7 +251,8 @@ Exit run_verify(const CurveRequest& request) {
   const bool is_ecdsa = scheme == SignatureScheme::ecdsa;
   const std::optional<Curve> named = verifying_curve(request);
   if (!named && !request.peer) throw Error("--curve or --peer is required; see --help");
-  std::vector<Column> columns{point_column(), is_ecdsa ? digest_column() : hex_message_column(),
+  std::vector<Column> columns{is_ecdsa ? point_column() : signer_column(),
+                              is_ecdsa ? digest_column() : hex_message_column(),
                               signature_column()};
   std::vector<Column> replaced;
   std::optional<ecies::PublicKey> signer;
@@ -360,7 +365,8 @@ void check_input(const std::string& file, const std::optional<std::string>& key)
 void add_curve_commands(Command parent) {
   // One command runs, so all may fill the same request.
   const auto request = std::make_shared<CurveRequest>();
-  const std::string names = "One of " + Curve::choices();
+  // The shell's completion offers the words after "One of".
+  const std::string names = "OpenSSL's other prime curves work too.  One of " + Curve::choices();
   const auto add = [&](Exit (*run)(const CurveRequest&), const char* name, const char* summary,
                        const char* footer) {
     Command command = parent.add(name, summary, footer);
@@ -409,7 +415,7 @@ void add_curve_commands(Command parent) {
           "A line holds, in hex, point digest signature. BIP-340 and Ed25519 take the message in\n"
           "place of a digest (- if it is empty). The exit status is 1 if any is invalid.\n"
           "Example:\n  paste key.pub digest signature | modlane verify --curve p256    # valid");
-  verifier.value("--scheme", "NAME", "ecdsa, bip340 or ed25519 (default: ecdsa)",
+  verifier.value("--scheme", "NAME", "The default is ecdsa.  One of ecdsa bip340 ed25519",
                  [request](const std::string& text) {
                    request->scheme = static_cast<SignatureScheme>(
                        read_choice(text, {"ecdsa", "bip340", "ed25519"}));
@@ -433,8 +439,8 @@ void add_curve_commands(Command parent) {
                  "Example:\n  echo 616263 | modlane hash-to-curve --suite p256 --dst my-app-v1");
   hasher
       .text("--suite", "NAME",
-            "An ID such as P256_XMD:SHA-256_SSWU_RO_, or for RO_ just p256, p384, p521, secp256k1, "
-            "ed25519 or ristretto255",
+            "An ID such as P256_XMD:SHA-256_SSWU_RO_, or for RO_ its curve.  One of p256 p384 p521 "
+            "secp256k1 ed25519 ristretto255",
             request->suite)
       .text("--dst", "TEXT", "The domain separation tag, which names your protocol", request->dst)
       .engine(request->engine)

@@ -78,7 +78,8 @@ const Named& find_named(std::string_view name) {
     if (matches(curve.names[0])) return curve;
   }
   const std::string shown = looks_like_secret(name) ? "that" : "'" + printable(name) + "'";
-  throw Error("there is no curve called " + shown + "; choose from " + Curve::choices());
+  throw Error("there is no curve called " + shown + "; choose from " + Curve::choices() +
+              " and OpenSSL's other prime curves");
 }
 
 Integer as_integer(const BIGNUM* number) {
@@ -228,8 +229,8 @@ std::vector<std::string> Curve::names() {
 
 std::string Curve::choices() {
   std::string text;
-  for (const curves::Named& each : curves::named_curves) text.append(each.names[0]).append(" ");
-  return text + "and OpenSSL's other prime curves";
+  for (const curves::Named& each : curves::named_curves) text.append(" ").append(each.names[0]);
+  return text.substr(1);
 }
 
 bool Curve::operator==(const Curve& other) const {

@@ -112,6 +112,16 @@ void read_element(const CurveContext& context, Bytes bytes, std::span<Limb> u) {
   }
 }
 
+// Its usual name, or nothing if it is no curve's.
+std::string curve_called(std::string_view name) {
+  if (name.find(':') != std::string_view::npos) return {};
+  try {
+    return Curve(name).name();
+  } catch (const Error&) {
+    return {};
+  }
+}
+
 bool same_name(std::string_view a, std::string_view b) {
   const auto lower = [](unsigned char c) { return std::tolower(c); };
   return std::ranges::equal(a, b, {}, lower, lower);
@@ -150,9 +160,10 @@ void MessageExpander::expand(Bytes message, support::MutableBytes out) const {
 
 HashSuite HashSuite::named(std::string_view name) {
   std::string known;
+  const std::string curve = curve_called(name);
   for (HashSuite suite : hash_suites) {
     const std::string stem(suite.stem);
-    if (same_name(name, suite.curve) || same_name(name, stem + "RO_")) return suite;
+    if (curve == suite.curve || same_name(name, stem + "RO_")) return suite;
     suite.elements = 1;
     if (suite.z != 0 && same_name(name, stem + "NU_")) return suite;
     known.append(" ").append(suite.curve);

@@ -109,6 +109,10 @@ PublicKey parse_public_hex(std::string_view text, const KeySettings& key, bool i
         "this hex may be a private key or a public one; give a public key with --to, and get that "
         "of a private key from modlane pubkey");
   }
+  // Signatures have rules of their own for keys, and whatever else takes one checks it.
+  if (is_public && key.curve && key.curve->name() == "ed25519" && hex.size() == 32) {
+    return {*key.curve, {hex.begin(), hex.end()}};
+  }
   if (const auto found = parse_hex_point(hex, key)) return *found;
   const PrivateKey secret = parse_private(text, key);
   // Meant as x25519's public key, it would give messages that nobody can read.

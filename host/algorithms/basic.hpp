@@ -1,6 +1,7 @@
 // The single operations, recorded once for all calls.
 #pragma once
 
+#include "host/program/scale.hpp"
 #include "modlane/formula.hpp"
 
 namespace modlane::host {
@@ -14,6 +15,8 @@ struct BasicFormulas {
   Formula inv{[](const Residue& a) { return modlane::inv(a); }};
   Formula one{[] { return Residue(1); }};
   Formula identity{[](const Residue& a) { return a; }};
+  // Its plain result enters another formula through unscale(), with no conversion in each lane.
+  Formula scaled{[](const Residue& a) { return scale(a); }};
 };
 
 inline const BasicFormulas& basic() {

@@ -2,7 +2,8 @@
 // multiple of their moduli. So most products are short.
 #include <algorithm>
 
-#include "host/schedule/outcome.hpp"
+#include "host/algorithms/basic.hpp"
+#include "host/schedule/call.hpp"
 
 namespace modlane {
 namespace {
@@ -12,11 +13,28 @@ struct Congruence {
   Integer modulus;
 };
 
+// x + (y - x) e in one product: e is converted once, and the others not at all.
+Results join_coprime(const Engine& engine, const Operand& x, const Operand& y, const Integer& e,
+                     const Integer& lcm) {
+  using host::Column;
+  using host::unscale;
+  static const Formula formula([](const Residue& a, const Residue& b, const Residue& factor) {
+    const Residue first = unscale(a);
+    return host::scale(first + (unscale(b) - first) * unscale(factor));
+  });
+  const Column left(x);
+  const auto partition = std::make_shared<const host::Partition>(engine, Column(lcm), left.count);
+  if (left.count == 0) return engine.reduce(x, lcm);
+  const Results factor =
+      host::run({engine, host::basic().scaled, {Column(e)}, nullptr, partition->resized(1)});
+  Column shared = Column::reduced(factor.limbs(0), bit_length(lcm));
+  shared.shared = true;
+  return host::run({engine, formula, {left, Column(y), shared}, nullptr, partition});
+}
+
 // The residues must agree modulo the gcd g. Then (y - x) e is 0 modulo the first modulus, and y - x
 // modulo the second.
 Congruence join(const Engine& engine, const Congruence& first, const Congruence& second) {
-  static const Formula coprime(
-      [](const Residue& x, const Residue& y, const Residue& e) { return x + (y - x) * e; });
   static const Formula checked(
       [](const Residue& x, const Residue& y, const Residue& e, const Residue& lcm_over_g) {
         return std::pair(x + (y - x) * e, (y - x) * lcm_over_g == 0);
@@ -27,7 +45,7 @@ Congruence join(const Engine& engine, const Congruence& first, const Congruence&
              second.modulus.get_mpz_t());
   const Integer lcm = first.modulus / g * second.modulus;
   const Integer e = (first.modulus / g * inverse % lcm + lcm) % lcm;
-  if (g == 1) return {engine.run(coprime, {first.residues, second.residues, e}, lcm), lcm};
+  if (g == 1) return {join_coprime(engine, first.residues, second.residues, e, lcm), lcm};
 
   const Results joined = engine.run(checked, {first.residues, second.residues, e, lcm / g}, lcm);
   const Results agree = joined.output(1);

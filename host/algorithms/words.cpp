@@ -129,13 +129,14 @@ struct WordCall {
 std::optional<WordCall> as_word_call(const Engine& engine, const Operand& a, const Operand& b,
                                      const Operand& m) {
   const Column moduli(m);
-  if (!moduli.shared || moduli.is_secret_modulus || moduli.is_arguments) return {};
+  if (!is_lone_modulus(moduli) || moduli.is_secret_modulus || moduli.is_arguments) return {};
   const NumberView modulus = trimmed(moduli[0]);
   if (modulus.size != 1 || modulus.negative) return {};
   const Column left(a);
   const Column right(b);
   const std::size_t count = left.shared ? right.count : left.count;
-  if (count == 0 || (!right.shared && right.count != count)) return {};
+  if (count == 0 || (!right.shared && right.count != count) || (!moduli.shared && count != 1))
+    return {};
   const std::optional<WordOperand> x = as_words(left);
   const std::optional<WordOperand> y = as_words(right);
   const std::optional<WordEngine> words = WordEngine::find(engine, modulus.limbs[0]);

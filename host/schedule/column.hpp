@@ -139,6 +139,11 @@ inline Status status_of(const Column& column, std::size_t item) {
   return too_large(column[item]) ? Status::operand_too_large : Status::ok;
 }
 
+// Whether there is one plain modulus: a shared one, or that of a call with one item, as in C.
+inline bool is_lone_modulus(const Column& moduli) {
+  return moduli.count == 1 && moduli.resident == nullptr && moduli.status == nullptr;
+}
+
 // The first of so many items for which that is not Status::ok, or else `count`.
 std::size_t first_failure(const Column& column, std::size_t count);
 

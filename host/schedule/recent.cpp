@@ -17,6 +17,15 @@ bool lasts(const kernels::Backend* forced) {
                                !forced->offloads() && !forced->simulated());
 }
 
+// Other destructors, and the handlers of atexit, may still make calls.
+thread_local bool thread_has_ended = false;
+
+struct RecentCalls {
+  ~RecentCalls() { thread_has_ended = true; }
+
+  std::array<std::shared_ptr<Recent>, 4> newest_first;
+};
+
 // The mean length only chooses among formulas.
 bool same_plan(const Survey& a, const Survey& b) {
   return a.longest == b.longest && a.shared == b.shared && a.uniform == b.uniform &&
@@ -27,7 +36,10 @@ bool same_plan(const Survey& a, const Survey& b) {
 
 std::shared_ptr<Recent> Recent::find(const Engine& engine, const Column& moduli, std::size_t count,
                                      Thoroughness search) {
-  if (count == 0 || count > most_recent_items || !moduli.shared || moduli.is_arguments ||
+  // A forced reduction may fail an item's own modulus, which leaves no group.
+  const bool one_modulus = is_lone_modulus(moduli) &&
+                           (moduli.shared || engine.options().reduction == Reduction::automatic);
+  if (count == 0 || count > most_recent_items || !one_modulus || moduli.is_arguments ||
       moduli.is_secret_modulus || !lasts(Access::forced_backend(engine))) {
     return nullptr;
   }
@@ -35,7 +47,9 @@ std::shared_ptr<Recent> Recent::find(const Engine& engine, const Column& moduli,
   const mpz_srcptr m = as_integer(view, moduli[0]);
   if (check_modulus(m) != Status::ok) return nullptr;
 
-  thread_local std::array<std::shared_ptr<Recent>, 4> newest_first;
+  if (thread_has_ended) return nullptr;
+  thread_local RecentCalls calls;
+  auto& newest_first = calls.newest_first;
   auto* found = std::ranges::find_if(newest_first, [&](const std::shared_ptr<Recent>& each) {
     return each && each->partition_.count == count && each->search_ == search &&
            mpz_cmp(each->partition_.modulus->get_mpz_t(), m) == 0 &&

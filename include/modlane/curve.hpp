@@ -35,7 +35,7 @@ class Curve {
   explicit Curve(const Weierstrass& parameters);
 
   static std::vector<std::string> names();
-  /// The usual names and a mention of the rest, for a message.
+  /// The usual names, for a message.
   static std::string choices();
 
   /// Whether they have the same points and generator, whatever their names.

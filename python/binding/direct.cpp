@@ -148,13 +148,15 @@ class DirectCall {
 
   nb::object on_arrays(nb::handle array, const ArrayView& model, nb::handle out) {
     if (!model.has_limbs()) {
-      if (bit_length(m_) > (model.is_narrow() ? 32 : 64)) return nb::none();
+      const std::size_t word_bits = model.is_narrow() ? 32 : 64;
+      if (bit_length(m_) > word_bits) return nb::none();
       for (Given& each : given_) {
+        if (each.shared >= 0 && bit_length(each.shared) <= word_bits) continue;
         mpz_mod(each.shared.get_mpz_t(), each.shared.get_mpz_t(), m_.get_mpz_t());
       }
     }
     if (combines_) {
-      std::array<std::vector<Limb>, 2> widened;
+      std::array<WipedRows, 2> widened;
       return only_value(compute(limbs(given_[0], widened[0]), limbs(given_[1], widened[1])));
     }
     const std::size_t width = limbs_of(m_).size();
@@ -177,7 +179,7 @@ class DirectCall {
   }
 
   void on_limbs(const ArrayView& to) const {
-    std::vector<Limb> unused;
+    WipedRows unused;
     static_cast<void>(compute(limbs(given_[0], unused), limbs(given_[1], unused),
                               {to.words<Limb>(), to.width()}));
   }
@@ -194,7 +196,7 @@ class DirectCall {
     operation_.on_words(engine_, operands[0], operands[1], m_.get_ui(), to.words<std::uint32_t>());
   }
 
-  static Operand limbs(const Given& given, std::vector<Limb>& widened) {
+  static Operand limbs(const Given& given, WipedRows& widened) {
     if (!given.array) return given.shared;
     if (!given.array->is_narrow())
       return LimbArray{given.array->words<Limb>(), given.array->width()};

@@ -4,6 +4,7 @@
 #include <bit>
 #include <climits>
 #include <cstdlib>
+#include <string_view>
 #include <utility>
 
 namespace modlane::python {
@@ -41,7 +42,14 @@ struct MpzObject {
 // Null unless the program has imported gmpy2. A static type lives as long as the process.
 const void* mpz_type() {
   PyObject* const module = PyDict_GetItemString(PyImport_GetModuleDict(), "gmpy2");
-  return module != nullptr ? nb::getattr(module, "mpz", nb::none()).ptr() : nullptr;
+  if (module == nullptr) return nullptr;
+  const nb::object found = nb::getattr(module, "mpz", nb::none());
+  auto* const type = reinterpret_cast<PyTypeObject*>(found.ptr());
+  // A stand-in for gmpy2, written in Python, has another layout.
+  const bool native = PyType_Check(found.ptr()) != 0 &&
+                      PyType_HasFeature(type, Py_TPFLAGS_HEAPTYPE) == 0 &&
+                      std::string_view(type->tp_name).ends_with("mpz");
+  return native ? type : nullptr;
 }
 
 #if PY_VERSION_HEX >= 0x030C0000

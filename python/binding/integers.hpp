@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "modlane/operand.hpp"
+#include "modlane/wiped.hpp"
 
 namespace modlane::python {
 
@@ -32,7 +33,7 @@ class Numbers {
   Limb* add_item(std::size_t limbs, bool negative);
 
   const void* mpz_type_;
-  std::vector<Limb> limbs_;  // At least one for each item.
+  WipedRows limbs_;  // At least one for each item.
   std::size_t used_ = 0;
   std::vector<__mpz_struct> views_;
   bool any_negative_ = false;

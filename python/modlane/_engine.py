@@ -1,5 +1,6 @@
 """The keywords that choose how a call is computed."""
 
+import functools
 from typing import TypedDict, cast
 
 from . import _core
@@ -20,7 +21,8 @@ class Options(TypedDict, total=False):
     multiplier: str
 
 
-_DEFAULT = _core.Engine.make("auto", 0, "auto", "auto")
+_make = functools.lru_cache(32)(_core.Engine.make)
+_DEFAULT = _make("auto", 0, "auto", "auto")
 
 
 def engine(options: Options) -> _core.Engine:
@@ -31,7 +33,7 @@ def engine(options: Options) -> _core.Engine:
             raise TypeError(f"unexpected keyword argument {key!r}")
         if key != "threads" and not isinstance(value, str):
             raise TypeError(f"{key} must be a name, not {type(value).__name__}")
-    return _core.Engine.make(
+    return _make(
         options.get("backend", "auto"),
         within("threads", options.get("threads", 0), 0, _core.max_threads),
         options.get("reduction", "auto"),

@@ -44,7 +44,9 @@ def is_prime(n: Numbers, **options: Unpack[Options]) -> Any:
     lanes = engine(options)
     if isinstance(n, Secret):
         raise TypeError("is_prime is not constant time, and takes no Secret")
-    verdicts = Verdicts(_core.is_prime(lanes, operand(integers(n) if is_shared(n) else n).core))
+    verdicts = Verdicts(
+        _core.is_prime(lanes, operand(integers(n) if is_shared(n) else n, exact=True).core)
+    )
     statuses = [_too_long(lanes) if each is None else OK for each in verdicts]
     return checked(verdicts, statuses, is_shared(n))
 

@@ -18,7 +18,7 @@ from ._curves import (
     tag_bytes,
 )
 from ._engine import Options, engine
-from ._errors import checked
+from ._errors import OK, checked
 from ._limbs import is_integer
 from ._operands import Operand, operand
 from ._positions import positions
@@ -91,7 +91,9 @@ class Points:
 
     def is_identity(self) -> Any:
         """A verdict for each item, or one for a single point."""
-        verdicts = checked(self._points.is_identity(), self.statuses(), self._single)
+        statuses = self.statuses()
+        pairs = zip(self._points.is_identity(), statuses, strict=True)
+        verdicts = checked([x if why == OK else None for x, why in pairs], statuses, self._single)
         return verdicts if self._single else Verdicts(verdicts)
 
     def sum(self) -> Points:

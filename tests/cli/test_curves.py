@@ -312,6 +312,17 @@ class BesideOpenssl(CurveTest):
                 Path("sig").write_bytes(bytes.fromhex(self.output(f"sign --key {curve}", DIGEST)))
                 openssl(f"pkeyutl -verify -inkey {curve} -sigfile sig", bytes.fromhex(DIGEST))
 
+    def test_a_signer_outside_the_subgroup(self):
+        key = "feaf9d07b868cc52786305312c376563c622b0386a10d105e3c1501b28d65f7e"
+        signature = (
+            "b862409fb5c4c4123df2abf7462b88f041ad36dd6864ce872fd5472be363c5b1"
+            "1444e7e8205389be0f5bcf3ae7160d92cf0050e8521fda229e7472b8d8d1640b"
+        )
+        Path("peer").write_text(key)
+        self.check("verify --scheme ed25519 --peer peer", f"09 {signature}", ["valid"])
+        lines = f"public key,message,signature\n{key},09,{signature}"
+        self.check("verify --scheme ed25519", lines, ["valid"])
+
     def test_ed25519_and_sm2(self):
         Path("message").write_bytes(b"\xab")
         self.output("keygen --curve ed25519 --out key")

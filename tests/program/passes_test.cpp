@@ -267,8 +267,10 @@ BACKEND_TEST_CASE("plain operands are converted only as far as needed", "[progra
   const Integer m = full_modulus(backend, 0) * 6 / 7 | 1;  // Of no special form.
   watch.engine.add(m - 1, m - 2, m);
   CHECK(count(watch.code, Op::mul) == 0);
-  watch.engine.mul(m - 1, m - 2, m);
+  watch.engine.with_reduction(Reduction::montgomery).mul(m - 1, m - 2, m);
   CHECK(count(watch.code, Op::mul) == 2);
+  watch.engine.mul(m - 1, m - 2, (m << 1200) + 1);
+  CHECK(count(watch.code, Op::mul) == 1);
 }
 
 BACKEND_TEST_CASE("unused steps cost nothing", "[program]") {

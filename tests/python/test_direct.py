@@ -1,7 +1,10 @@
 """Cheap operations on plain operands skip the general handling, and must not be told from it."""
 
 import random
+import sys
+import types
 import unittest
+from unittest import mock
 
 import modlane
 
@@ -49,10 +52,19 @@ class Lists(unittest.TestCase):
         with self.assertRaisesRegex(modlane.ItemError, "item 5000: an operand is longer"):
             modlane.sqr([1] * 5000 + [2**65536], 7)
 
+    def test_a_stand_in_for_gmpy2_is_read_by_its_index(self):
+        class mpz:  # noqa: N801
+            def __index__(self):
+                return 3
+
+        with mock.patch.dict(sys.modules, gmpy2=types.SimpleNamespace(mpz=mpz)):
+            self.assertEqual(modlane.add([mpz(), mpz()], 1, 100), [4, 4])
+
     def test_a_batch_is_an_operand(self):
         batch = modlane.Batch([3, 4, 200], 101)
         self.assertEqual(modlane.mul(batch, 2, 1000), [6, 8, 198])
         self.assertEqual(modlane.pow(2, batch, 1000), [8, 16, pow(2, 99, 1000)])
+        self.assertEqual(list(modlane.is_prime(batch)), [True, False, False])
         self.assertEqual((batch / 2).read(), [52, 2, 100])
         self.assertEqual((batch / 101).statuses(), ["no inverse"] * 3)
 

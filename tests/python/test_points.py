@@ -68,6 +68,10 @@ class Group(unittest.TestCase):
         points = Points("p256", [good, good[:-1] + b"\0"]) * 1
         self.assertEqual(points.statuses(), ["ok", "the point is not on the curve"])
         self.assertEqual(modlane.attempt(points.encode)[0], [good, None])
+        self.assertIn(None, modlane.attempt(points.is_identity)[0])
+        self.assertEqual(
+            modlane.hash_to_curve("P-256", "a", b""), modlane.hash_to_curve("p256", "a", b"")
+        )
         for call in (points.sum().encode, points.is_identity, lambda: points == points):
             self.assertRaisesRegex(modlane.ItemError, "not on the curve", call)
 

@@ -1,4 +1,6 @@
 // The shortcuts of a lone sum or product: kept plans, constants a tile at a time, one reduction.
+#include <thread>
+
 #include "modlane/interrupt.hpp"
 #include "tests/support/backend_test.hpp"
 
@@ -37,6 +39,20 @@ TEST_CASE("an interrupter's check may repeat the call that it interrupts", "[sch
   });
   for (int i = 0; i < 3; ++i) CHECK_ITEMS(engine.mul(a, b, m), product, a, b, m);
   CHECK(nested >= 3);
+}
+
+TEST_CASE("a destructor may repeat a call as its thread ends", "[schedule]") {
+  static const auto square_of_three = [] { return Engine().sqr(3, two_to(130) + 7)[0]; };
+  struct Last {
+    ~Last() { *result = square_of_three(); }
+    Integer* result;
+  };
+  Integer result;
+  std::thread([&] {
+    thread_local const Last last{&result};
+    square_of_three();
+  }).join();
+  CHECK(result == 9);
 }
 
 // The reciprocal is least exact where a modulus has just passed the end of a limb.
