@@ -95,7 +95,7 @@ def from_command(build: Path, name: str, m: int, count: int, rounds: int) -> Tim
     text = "\n".join(lines).encode()
 
     def run(*command: Any) -> Callable[[], bytes]:
-        return functools.partial(subprocess.check_output, list(map(str, command)), input=text)
+        return lambda: subprocess.check_output(list(map(str, command)), input=text)
 
     own = name.replace("_prime", "prime").replace("_", "-")
     ours = run(build / "modlane", own, *([] if name in NO_MODULUS else ["-m", m]))

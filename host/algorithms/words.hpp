@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "kernels/words.hpp"
+#include "kernels/backend.hpp"
 #include "modlane/engine.hpp"
 
 namespace modlane::host {

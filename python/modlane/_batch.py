@@ -182,9 +182,9 @@ class Batch:
             return self * other.inv()
         m = self._resident.modulus()
         if m is not None and is_integer(other):
-            inverse = self._engine.inv(operand(other).core, operand(m).core)
-            if not inverse.statuses():
-                return self * inverse.ints()[0]
+            (inverse,) = self._engine.inv(operand(other).core, operand(m).core).ints()
+            if inverse is not None:
+                return self * inverse
         return self * (self * 0 + other).inv()
 
     def __rtruediv__(self, other: Operand) -> Batch:
