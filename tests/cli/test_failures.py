@@ -30,6 +30,7 @@ class Failures(FolderTest):
     def test_output_that_cannot_be_written(self):
         point = run("keygen --curve p256 --out key").stdout.decode().strip()
         signature = run("sign --key key", "00" * 32).stdout.decode()
+        recoverable = run("sign --key key --recoverable", "00" * 32).stdout.decode()
         commands = {
             **dict.fromkeys(["add", "sub", "mul", "pow", "eval a*b", "dot"], "3 4 7"),
             **dict.fromkeys(["sqr", "inv", "reduce", "sum", "prod"], "3 7"),
@@ -47,6 +48,8 @@ class Failures(FolderTest):
             "ecdh --key key": point,
             "sign --key key": "00" * 32,
             "verify --curve p256": f"{point} {'00' * 32} {signature}",
+            "recover --curve p256": f"{'00' * 32} {recoverable}",
+            "hash-to-curve --suite p256 --dst tag": "00",
             "encrypt --format hpke --key key": "aGk=",
             "decrypt --format hpke --key key": run(
                 "encrypt --format hpke --key key", "aGk="
