@@ -106,7 +106,7 @@ Run into_total(unsigned start, Step step) {
 template <bool Total = false, class Step>
 Run each_word(Limb start, Step step) {
   return [=](Job& job) {
-    const Limb m = job.m.get_ui();
+    const Limb m = job.moduli.limbs.front();
     const Limb* const a = job.x.limbs.data();
     const Limb* const b = job.y.limbs.data();
     Limb* const out = job.words.data();

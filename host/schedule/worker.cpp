@@ -94,7 +94,7 @@ void Worker::start(const Job& job) {
 }
 
 void Worker::wipe() {
-  explicit_bzero(memory_.data(), memory_.size() * sizeof(Limb));
+  if (memory_.data() != nullptr) explicit_bzero(memory_.data(), memory_.size() * sizeof(Limb));
   wipe_stack<kernel_stack_bytes>();
 }
 

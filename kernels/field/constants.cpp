@@ -135,7 +135,7 @@ void ConstantMaker::write_for_one_step(Words m, Limb* lane) const {
   lane[at_.one * lanes] = m.size() == 1 && m[0] == 1 ? 0 : 1;
 
   const auto below_top = [&](std::size_t i) { return i < m.size() ? m[m.size() - 1 - i] : 0; };
-  const int zeros = std::countl_zero(m.back());
+  const int zeros = std::countl_zero(m.back() | 1);
   const __uint128_t top =
       (__uint128_t{m.back()} << 64 | below_top(1)) << zeros | below_top(2) >> 1 >> (63 - zeros);
   __uint128_t reciprocal = short_reciprocal(top) >> (127 + 64 * m.size() - zeros - (n + 1) * bits);

@@ -11,7 +11,7 @@ Numbers hard_words(Random& random, std::size_t count, const Integer& m, unsigned
   const Integer top = two_to(bits) - 1;
   Numbers all(count);
   for (Integer& each : all) {
-    const Integer near = random.pick<Integer>(
+    const auto near = random.pick<Integer>(
         {top, m, top / m * m, random.number(bits) / m * m, random.number(bits) | 0xffffffffU,
          random.number(1 + random.below(bits)), random.residue(m)});
     each = mod(near - random.below(2), top + 1);

@@ -11,7 +11,7 @@ BACKEND_TEST_CASE("a repeated call is right whatever changes between repeats", "
   const Numbers moduli{random.odd(200), random.odd(200), 2 * random.odd(90)};
   for (int round = 0; round < (backend.words() != nullptr ? 60 : 4); ++round) {
     const Integer m = random.pick(moduli);
-    const std::size_t count = random.pick<std::size_t>({5, 5, 5, 19});
+    const auto count = random.pick<std::size_t>({5, 5, 5, 19});
     const Numbers a =
         random.below(3) == 0 ? random.integers(count, 700) : random.residues(count, m);
     const Numbers b = random.residues(count, m);
