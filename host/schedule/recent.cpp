@@ -1,7 +1,6 @@
 #include "host/schedule/recent.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "host/schedule/outcome.hpp"
 #include "modlane/interrupt.hpp"
@@ -9,6 +8,7 @@
 namespace modlane::host {
 namespace {
 
+constexpr std::size_t most_recent_calls = 4;
 constexpr std::size_t most_recent_items = 511;  // `auto` gives no device so few.
 
 // A caller's own back end may not live as long as the thread.
@@ -23,7 +23,7 @@ thread_local bool thread_has_ended = false;
 struct RecentCalls {
   ~RecentCalls() { thread_has_ended = true; }
 
-  std::array<std::shared_ptr<Recent>, 4> newest_first;
+  std::vector<std::shared_ptr<Recent>> newest_first;
 };
 
 // The mean length only chooses among formulas.
@@ -50,15 +50,18 @@ std::shared_ptr<Recent> Recent::find(const Engine& engine, const Column& moduli,
   if (thread_has_ended) return nullptr;
   thread_local RecentCalls calls;
   auto& newest_first = calls.newest_first;
-  auto* found = std::ranges::find_if(newest_first, [&](const std::shared_ptr<Recent>& each) {
-    return each && each->partition_.count == count && each->search_ == search &&
+  const auto found = std::ranges::find_if(newest_first, [&](const std::shared_ptr<Recent>& each) {
+    return each->partition_.count == count && each->search_ == search &&
            mpz_cmp(each->partition_.modulus->get_mpz_t(), m) == 0 &&
            Access::same_methods(each->engine_, engine);
   });
   if (found == newest_first.end()) {
-    *--found = std::make_shared<Recent>(engine, moduli, count, search);
+    newest_first.insert(newest_first.begin(),
+                        std::make_shared<Recent>(engine, moduli, count, search));
+    if (newest_first.size() > most_recent_calls) newest_first.pop_back();
+  } else {
+    std::rotate(newest_first.begin(), found, found + 1);
   }
-  std::rotate(newest_first.begin(), found, found + 1);
   return newest_first.front();
 }
 
