@@ -99,8 +99,7 @@ Table products() {
     all.push_back({"`inv`, shared modulus, 256 bits, " + backend, "GMP", backend,
                    backend == ifma ? 90.0 : 1,
                    [=] { return inv_against_gmp(one_core(backend), 256, {20'000}); }});
-    all.push_back({"Fused `x / y`, 256 bits, " + backend, "`mul(x, inv(y))`", backend,
-                   backend == ifma ? 0.67 : 1,
+    all.push_back({"Fused `x / y`, 256 bits, " + backend, "`mul(x, inv(y))`", backend, 0.67,
                    [=] { return fused_division_against_calls(backend); }});
     all.push_back({"`prod`, 4096 bits, " + backend, "GMP", backend, backend == ifma ? 7.0 : 1,
                    [=] { return prod_against_gmp(backend); }});

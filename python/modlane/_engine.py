@@ -1,7 +1,7 @@
 """The keywords that choose how a call is computed."""
 
 import functools
-from typing import TypedDict, cast
+from typing import Any, TypedDict, cast
 
 from . import _core
 from ._errors import within
@@ -21,19 +21,21 @@ class Options(TypedDict, total=False):
     multiplier: str
 
 
-_make = functools.lru_cache(32)(_core.Engine.make)
-_DEFAULT = _make("auto", 0, "auto", "auto")
+_DEFAULT = _core.Engine.make("auto", 0, "auto", "auto")
 
 
 def engine(options: Options) -> _core.Engine:
-    if not options:
-        return _DEFAULT
+    return _engine(**options) if options else _DEFAULT
+
+
+@functools.lru_cache(32)
+def _engine(**options: Any) -> _core.Engine:
     for key, value in options.items():
         if key not in Options.__annotations__:
             raise TypeError(f"unexpected keyword argument {key!r}")
         if key != "threads" and not isinstance(value, str):
             raise TypeError(f"{key} must be a name, not {type(value).__name__}")
-    return _make(
+    return _core.Engine.make(
         options.get("backend", "auto"),
         within("threads", options.get("threads", 0), 0, _core.max_threads),
         options.get("reduction", "auto"),
