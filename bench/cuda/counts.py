@@ -106,7 +106,10 @@ class Counts:
 
     def repeat_resident_call(self, cards: int, items: int) -> Any:
         command = [str(self.build / "modlane_emulated_resident"), str(items)]
-        return json.loads(subprocess.check_output(command, env=jobs.environment(cards)))
+        # Threads wait as by default, so that all of them make their streams in the first calls.
+        environment = dict(jobs.environment(cards))
+        environment.pop("OMP_WAIT_POLICY", None)
+        return json.loads(subprocess.check_output(command, env=environment))
 
     def usage(self, launch: Launch, architecture: str) -> Future[ptxas.Usage]:
         key = launch.ptx, launch.kernel, architecture
