@@ -15,7 +15,7 @@ from . import _core
 from ._engine import Options, engine
 from ._errors import checked
 from ._limbs import Array
-from ._operands import Column, Form, Operand, direct, exponent, moduli, operand
+from ._operands import Column, Form, Operand, exponent, moduli, modulus, operand
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -67,13 +67,16 @@ def _run(
     out: Out,
     options: Options,
 ) -> Any:
-    modulus = moduli(m)
-    results = method(engine(options), *(each.core for each in operands), modulus.core)
-    return checked(Form(operands, modulus).values(results, out), results.statuses())
+    column = moduli(m)
+    results = method(engine(options), *(each.core for each in operands), column.core)
+    return checked(Form(operands, column).values(results, out), results.statuses())
 
 
 def _step(name: str, values: tuple[Any, ...], m: Modulus, out: Out, options: Options) -> Any:
-    result = direct(name, engine(options), values, m, out)
+    """The direct way gives None unless the operands are all of one plain kind."""
+    lanes = engine(options)
+    m = modulus(m) if isinstance(m, str) else m
+    result = _core.direct[name](lanes, values, m, out)
     if result is not None:
         return result
     return _run(getattr(_core.Engine, name), [operand(x) for x in values], m, out, options)

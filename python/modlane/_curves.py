@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import operator
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, TypeAlias
 
 from . import _core
@@ -278,22 +278,26 @@ def verify(
     return _verdicts(statuses, all_shared(points, digests, signatures), f"; pass raw={not raw}")
 
 
+def _verify_messages(
+    check: Callable[..., Any], arguments: tuple[Strings, ...], options: Options
+) -> Any:
+    columns = [strings(each) for each in arguments]
+    _, statuses = check(engine(options), *columns)
+    return _verdicts(statuses, all_shared(*arguments))
+
+
 def verify_bip340(
     keys: Strings, messages: Strings, signatures: Strings, **options: Unpack[Options]
 ) -> Any:
     """As verify, for Schnorr signatures on secp256k1. A key is the 32 bytes of x."""
-    columns = strings(keys), strings(messages), strings(signatures)
-    _, statuses = _core.verify_bip340(engine(options), *columns)
-    return _verdicts(statuses, all_shared(keys, messages, signatures))
+    return _verify_messages(_core.verify_bip340, (keys, messages, signatures), options)
 
 
 def verify_ed25519(
     keys: Strings, messages: Strings, signatures: Strings, **options: Unpack[Options]
 ) -> Any:
     """As verify, for Ed25519, with the verdicts of libsodium 1.0.18."""
-    columns = strings(keys), strings(messages), strings(signatures)
-    _, statuses = _core.verify_ed25519(engine(options), *columns)
-    return _verdicts(statuses, all_shared(keys, messages, signatures))
+    return _verify_messages(_core.verify_ed25519, (keys, messages, signatures), options)
 
 
 def recover(

@@ -17,7 +17,7 @@ from ._engine import Options, engine, options_of
 from ._errors import OK, Error, ItemError, checked
 from ._fuse import Fused
 from ._limbs import is_integer
-from ._operands import LIMBS, Column, Form, Operand, direct, exponent, is_iterated, moduli, operand
+from ._operands import LIMBS, Column, Form, Operand, exponent, is_iterated, moduli, operand
 from ._recording import Function, Parameter, Recording
 from ._shapes import Shape, count_leaves, describe, flatten, nest
 from ._values import Residue
@@ -93,8 +93,11 @@ def _total(
     out: Out,
     options: Options,
 ) -> Any:
-    if out is None and (total := direct(name, engine(options), values, m, None)) is not None:
-        return total
+    if out is None:
+        lanes = engine(options)
+        m = _core.modulus(m) if isinstance(m, str) else m
+        if (total := _core.direct[name](lanes, values, m, None)) is not None:
+            return total
     call = _Call(values, m, options)
     lanes, modulus = call.engine, call.modulus
     if out is not None:  # Before an iterator is used up.

@@ -76,15 +76,15 @@ def limb_rows(array: Any) -> Any:
     return rows
 
 
-def integers(value: Any, first: int = 0) -> list[int]:
-    """Any numbers as a list. Messages number the items from `first`."""
+def integers(value: Any) -> list[int]:
+    """Any numbers as a list."""
     if is_limbs(value):
         return from_limbs(value)
     items = _items(value)
     try:
         return list(map(operator.index, items))
     except TypeError:
-        _core.Operand.of_ints(items, first=first)  # This names the item.
+        _core.Operand.of_ints(items)  # This names the item.
         raise
 
 

@@ -80,11 +80,6 @@ def modulus(text: str) -> int:
     return _core.modulus(text)
 
 
-def direct(name: str, lanes: _core.Engine, values: tuple[Any, ...], m: Any, out: Any) -> Any:
-    """The result of a cheap operation whose operands are all of one plain kind, and else None."""
-    return _core.direct[name](lanes, values, modulus(m) if type(m) is str else m, out)
-
-
 def _fits(m: Column, dtype: str) -> bool:
     if m.numbers is None:  # A Secret's are not looked at.
         return False
